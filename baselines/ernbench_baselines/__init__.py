@@ -1,0 +1,1 @@
+"""The methods that ElasticRegNet is measured against."""

@@ -1,0 +1,15 @@
+"""No alignment: the row that every other method has to beat."""
+
+import numpy as np
+
+from ernbench.aligner import Aligner
+from ernbench.geometry.warps import identity
+
+
+class Identity(Aligner):
+    """Leaves the curves as they are."""
+
+    thread_safe = True
+
+    def find_warps(self, X: np.ndarray) -> np.ndarray:
+        return identity(len(X), X.shape[2])

@@ -1,0 +1,137 @@
+"""The result of aligning a set of curves."""
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ernbench import metrics, plots
+from ernbench.data.curves import Curves
+from ernbench.data.validation import as_curves
+from ernbench.geometry import warps as w
+from ernbench.geometry.srvf import distance, srvf
+from ernbench.support import unknown
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Alignment:
+    """Aligned curves and their warps: `aligned[i] = X[i] ∘ warps[i]`.
+
+    Attributes:
+        aligned: (n, T) or (n, channels, T), as the input was.
+        warps: (n, T); each row rises from 0 to 1, in fractions of that curve's time span.
+        template: the curve that was given, or else the mean of the aligned training curves.
+        grid: the T fractions of the span at which all of these lie.
+        smoothing: the bandwidth with which the warps were found.
+        history: the objective after each iteration or epoch of fitting.
+        notes: how gaps and padding were read, and hints.
+    """
+
+    aligned: np.ndarray
+    warps: np.ndarray
+    template: np.ndarray
+    grid: np.ndarray
+    smoothing: float
+    history: list[float]
+    notes: list[str]
+    curves: Curves = field(repr=False)
+    even_warps: np.ndarray = field(repr=False)  # on the even grid, where scores are taken
+
+    def __repr__(self) -> str:
+        return f"<Alignment of {len(self.warps)} curves of {len(self.grid)} samples>"
+
+    @property
+    def t(self) -> np.ndarray:
+        """The grid in the user's time units; as fractions where the curves' spans differ."""
+        if not self.curves.shares_grid:
+            return self.grid
+        start, span = self.curves[:1].extent()
+        return start[0] + span[0] * self.grid
+
+    @property
+    def warp_times(self) -> np.ndarray:
+        """The warps in the user's time units: when each curve reaches each point of the grid."""
+        start, span = self.curves.extent()
+        return start + span * self.warps
+
+    @property
+    def inverse_warps(self) -> np.ndarray:
+        """γ⁻¹, which carries the template's time to each curve's own."""
+        return w.invert(self.warps, self.grid)
+
+    @property
+    def phase_distances(self) -> np.ndarray:
+        """How far each curve was warped: arccos ∫√γ′, in radians."""
+        return w.phase_distance(self.even_warps)
+
+    @property
+    def amplitude_distances(self) -> np.ndarray:
+        """What warping left: ‖q_template − q⋆γ‖ for each curve, unsmoothed."""
+        length = self.even_warps.shape[1]
+        template = as_curves(self.template[None], self.grid).even(length)
+        return distance(srvf(template)[0], srvf(self.curves.even(length)), self.even_warps)
+
+    def scores(self) -> dict[str, float]:
+        """Variance before and after, centred and elastic variance, warp size, drift, roughness."""
+        return metrics.scores(self.curves.even(self.even_warps.shape[1]), self.even_warps)
+
+    def apply(self, Y: Any, preserve_area: bool = False) -> np.ndarray:
+        """Warp a companion signal that was sampled as the curves were.
+
+        With `preserve_area` the result is (Y∘γ)·γ′, whose trapezoidal area is that of Y: the
+        form for densities, rates and chromatograms.
+        """
+        other, own = as_curves(Y, trailing_nan="missing"), self.curves
+        padded = (other.lengths == own.values.shape[2]).all()
+        if len(other) != len(own) or not (padded or (other.lengths == own.lengths).all()):
+            raise ValueError(
+                f"Y must be sampled as the curves were: {len(own)} series of the same lengths."
+            )
+        times = None if own.times is None else own.times[..., : other.values.shape[2]]
+        other = replace(other, lengths=own.lengths, times=times)
+        if not preserve_area:
+            return other.shaped(other.at(self.warps))
+        edges = _cell_edges(self.grid)
+        mass = other.at(self.grid[None]) * np.diff(edges)
+        total = np.cumulative_sum(mass, axis=-1, include_initial=True)
+        reached = w.sample(total, np.interp(_cell_edges(self.warps), edges, np.arange(len(edges))))
+        return other.shaped(np.diff(reached) / np.diff(edges))
+
+    def to_frame(self, what: str = "aligned") -> "pd.DataFrame":
+        """One of the results as a table with a curve a row, under the input's labels."""
+        import pandas as pd
+
+        tables = ("aligned", "warps", "warp_times", "inverse_warps")
+        if what not in tables:
+            raise unknown("table", what, tables)
+        values, own = getattr(self, what), self.curves
+        index = pd.RangeIndex(len(own)) if own.ids is None else own.ids
+        if values.ndim == 3:
+            index = pd.MultiIndex.from_product(
+                [index, range(values.shape[1])], names=[index.name, "channel"]
+            )
+        labelled = own.columns is not None and own.shares_grid
+        fits = labelled and own.longest == len(self.grid)
+        fits = fits and np.allclose(own.fractions(0), self.grid, atol=0.01 / len(self.grid))
+        columns = own.columns[: len(self.grid)] if fits else self.t
+        return pd.DataFrame(values.reshape(len(index), -1), index, columns)
+
+    def sketch(self) -> plots.Sketch:
+        """The arrays behind `plot`."""
+        before = self.curves.at(self.grid[None])
+        return plots.sketch(self.t, before, self.aligned.reshape(before.shape), self.warps)
+
+    def plot(self, title: str = "") -> "Figure":
+        """The five panels: curves, mean and band, the same aligned, and the warps."""
+        xlabel = "time" if self.curves.shares_grid else "fraction of each curve's span"
+        return plots.five_panels({"": self.sketch()}, title, xlabel)
+
+
+def _cell_edges(points: np.ndarray) -> np.ndarray:
+    """The two ends and the midpoints between them: the cells of the trapezoidal rule."""
+    middles = (points[..., 1:] + points[..., :-1]) / 2
+    return np.concatenate([points[..., :1], middles, points[..., -1:]], axis=-1)

@@ -1,0 +1,94 @@
+"""The nearest-template classifier, for any method."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.model_selection import ParameterGrid, StratifiedKFold
+from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+from ernbench.aligner import Aligner
+from ernbench.data.curves import Curves
+from ernbench.data.preparation import Preparation
+from ernbench.data.validation import as_curves
+from ernbench.registry import make
+
+_FOLDS = 5
+
+
+class NearestTemplate(ClassifierMixin, BaseEstimator):
+    """Gives a curve the class whose template is nearest.
+
+    A template method learns a template for each class and measures its own distance to it. A
+    network is trained once, within classes; curves are aligned without labels and compared with
+    the aligned class means.
+
+    Args:
+        aligner: a method's name or an unfitted aligner.
+        tune: choose among the method's `candidates` by cross-validation on the training curves.
+            An option that was set stays as it is. With a class of one curve, defaults stand.
+    """
+
+    def __init__(self, aligner: str | Aligner = "dpa", tune: bool = True) -> None:
+        self.aligner = aligner
+        self.tune = tune
+
+    def fit(self, X: Any, y: Any, t: Any = None) -> Self:
+        model = make(self.aligner) if isinstance(self.aligner, str) else clone(self.aligner)
+        model.check_options()
+        curves, labels = as_curves(X, t, model.trailing_nan), column_or_1d(y)
+        if len(labels) != len(curves):
+            raise ValueError(f"There are {len(labels)} labels for {len(curves)} curves.")
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        self.best_params_ = _best_options(model, curves, codes) if self.tune else {}
+        model.set_params(**self.best_params_)
+        members = [codes == k for k in range(len(self.classes_))]
+        self.means_: np.ndarray | None = None
+        if model.uses_labels and not model.refine:
+            aligned = model.fit_align(curves, codes).aligned.reshape(len(curves), -1)
+            self.models_ = [model] * len(members)
+            self.means_ = np.array([aligned[rows].mean(axis=0) for rows in members])
+        else:
+            shared = Preparation.fit(curves, model.smoothing, model.derivative)
+            self.models_ = [clone(model) for _ in members]
+            for own, rows in zip(self.models_, members, strict=True):
+                own.fit_align(curves[rows], preparation=shared)
+        return self
+
+    def distances(self, X: Any, t: Any = None) -> np.ndarray:
+        """The (n, classes) distances to the templates."""
+        check_is_fitted(self, "models_")
+        curves = self.models_[0].preparation_.read(X, t)
+        if self.means_ is None:
+            return np.column_stack([model.distance(curves) for model in self.models_])
+        return cdist(self.models_[0].transform(curves).reshape(len(curves), -1), self.means_)
+
+    def predict(self, X: Any, t: Any = None) -> np.ndarray:
+        nearest = self.distances(X, t).argmin(axis=1)
+        return self.classes_[nearest]
+
+
+def _best_options(model: Aligner, curves: Curves, codes: np.ndarray) -> dict[str, Any]:
+    """The candidate with the best accuracy on held-out training curves."""
+    grid, folds = ParameterGrid(model.candidates()), min(_FOLDS, np.bincount(codes).min())
+    if len(grid) == 1 or folds < 2 or codes.max() == 0:
+        return {}
+    splits = list(StratifiedKFold(folds, shuffle=True, random_state=0).split(codes, codes))
+
+    def merit(options: dict[str, Any]) -> float:
+        classifier = NearestTemplate(clone(model).set_params(**options), tune=False)
+        found = np.empty((len(codes), codes.max() + 1))
+        for train, held in splits:
+            found[held] = classifier.fit(curves[train], codes[train]).distances(curves[held])
+        return _soft_accuracy(found, codes)
+
+    return max(grid, key=merit)
+
+
+def _soft_accuracy(found: np.ndarray, codes: np.ndarray) -> float:
+    """Accuracy in which a narrow win or loss counts partly, so that small sets do not tie."""
+    own = found[np.arange(len(codes)), codes]
+    rival = np.where(np.arange(found.shape[1]) == codes[:, None], np.inf, found).min(axis=1)
+    margin = rival - own
+    return float(np.tanh(margin / (0.25 * np.abs(margin).mean() + 1e-300)).mean())

@@ -1,0 +1,1 @@
+"""Input: validation, users' files, the archives and simulations."""

@@ -1,0 +1,101 @@
+"""What `fit` fixes in front of every method: the grid, the smoothing and the scale."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ernbench.data.curves import Curves, is_even
+from ernbench.data.validation import MAX_LENGTH, as_curves
+from ernbench.geometry.smoothing import choose_bandwidth, smooth
+from ernbench.support import chunks
+
+_SAMPLE_VALUES = 1 << 20  # more than this says nothing new about noise or scale
+_MAX_UPSAMPLING = 4
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """Maps any curves to smoothed, standardised ones on one even grid."""
+
+    grid: np.ndarray  # where results lie, in fractions of the span
+    length: int  # of the even grid on which methods work
+    span: float  # the longest, in the user's time units
+    trailing_nan: str
+    bandwidth: float
+    derivative: int
+    offset: np.ndarray  # (channels, 1)
+    weight: np.ndarray  # (channels, 1); 0 for a constant channel
+
+    @classmethod
+    def fit(cls, curves: Curves, smoothing: float | str, derivative: int) -> "Preparation":
+        grid = curves.grid()
+        sample = curves[:: max(curves.values.size // _SAMPLE_VALUES, 1)]
+        plain = cls(
+            grid=grid,
+            length=_working_length(curves),
+            span=float(curves.extent()[1].max()),
+            trailing_nan=curves.trailing_nan,
+            bandwidth=_bandwidth(sample) if smoothing == "auto" else float(smoothing),
+            derivative=derivative,
+            offset=np.zeros((curves.channels, 1)),
+            weight=np.ones((curves.channels, 1)),
+        )
+        features = plain(sample)
+        if len(sample) < len(curves) and not _weights(features).all():
+            features = plain(curves)  # a channel may vary only in curves that the sample missed
+        return replace(plain, offset=features.mean(axis=(0, 2))[:, None], weight=_weights(features))
+
+    @property
+    def uneven(self) -> bool:
+        """Whether results lie on another grid than the one on which methods work."""
+        return len(self.grid) != self.length or not is_even(self.grid)
+
+    def read(self, X: Any, t: Any = None) -> Curves:
+        """New curves. With no times of their own and the fitted length, they lie on its grid."""
+        curves = as_curves(X, t, self.trailing_nan)
+        if curves.channels != len(self.weight):
+            raise ValueError(
+                f"These curves have {curves.channels} channel(s), but the fitted ones had "
+                f"{len(self.weight)}."
+            )
+        if curves.times is None and curves.values.shape[2] == len(self.grid) and self.uneven:
+            return replace(curves, times=self.grid * self.span)
+        return curves
+
+    def __call__(self, curves: Curves) -> np.ndarray:
+        """The (n, channels, length) curves that a method sees."""
+        prepared = np.empty((len(curves), curves.channels, self.length))
+        for rows in chunks(len(curves), prepared[0].size):
+            values = smooth(curves[rows].even(self.length), self.bandwidth)
+            for _ in range(self.derivative):
+                values = np.gradient(values, axis=-1)
+            np.multiply(values - self.offset, self.weight, out=prepared[rows])
+        return prepared
+
+
+def _working_length(curves: Curves) -> int:
+    """Enough even samples to resolve the finer steps of an uneven grid."""
+    longest = curves.longest
+    if curves.times is None:
+        return longest
+    grid = curves.fractions(int(curves.lengths.argmax()))
+    if is_even(grid):
+        return longest
+    cells = round(1 / np.quantile(np.diff(grid), 0.05))
+    return int(np.clip(cells + 1, longest, min(_MAX_UPSAMPLING * longest, MAX_LENGTH)))
+
+
+def _weights(values: np.ndarray, inside: Any = True) -> np.ndarray:
+    """One over each channel's standard deviation within curves; 0 where that is only rounding."""
+    size = np.abs(values).max(axis=(0, 2), keepdims=True)
+    size[size == 0] = 1.0
+    spread = np.sqrt(np.var(values / size, axis=2, where=inside).mean(axis=0))[:, None]
+    return np.divide(1.0, spread * size[0], out=np.zeros_like(spread), where=spread > 1e-13)
+
+
+def _bandwidth(curves: Curves) -> float:
+    values = np.asarray(curves.values, float)
+    values = values * _weights(values, np.arange(values.shape[2]) < curves.lengths[:, None, None])
+    lengths = np.unique(curves.lengths)
+    return choose_bandwidth([values[curves.lengths == n, :, :n] for n in lengths])

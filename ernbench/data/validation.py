@@ -1,0 +1,219 @@
+"""Turns whatever a caller passes into `Curves`, or says what is wrong with it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ernbench.data.curves import Curves
+
+MAX_VALUES = 500_000_000
+MAX_LENGTH = 1_000_000
+MAX_CHANNELS = 2_000
+
+
+def as_curves(X: Any, t: Any = None, trailing_nan: str = "auto") -> Curves:
+    """Validate curves and their times, and bridge missing values.
+
+    NaN at the end of a curve is padding, unless the table has gaps elsewhere too; `trailing_nan`
+    of "padding" or "missing" settles it.
+    """
+    if isinstance(X, Curves):
+        return X
+    ids = columns = None
+    if hasattr(X, "columns") and hasattr(X, "index"):
+        ids, columns = X.index, X.columns
+        t = _header_times(columns) if t is None else t
+        X = _frame_values(X)
+
+    def name(row: Any) -> str:
+        return f"Curve {int(row)}" if ids is None else f"Curve {str(ids[row])!r}"
+
+    values, lengths, flat = _stack(X)
+    if lengths.min() < 2:
+        raise ValueError(f"{name(lengths.argmin())} has fewer than two samples.")
+    times = None if t is None else _times(t, lengths, name)
+    notes: list[str] = []
+    if not np.isfinite(values).all():
+        values, lengths, trailing_nan, notes = _bridge(values, lengths, times, trailing_nan, name)
+    reading = "padding" if trailing_nan == "auto" else trailing_nan
+    return Curves(values, lengths, flat, times, ids, columns, reading, notes)
+
+
+def check_size(n: int, channels: int, length: int) -> None:
+    """Refuse input past the stated limits, and say what would fit."""
+    if length > MAX_LENGTH:
+        raise ValueError(f"A curve may have {MAX_LENGTH:,} samples, not {length:,}. Downsample.")
+    if channels > MAX_CHANNELS:
+        raise ValueError(
+            f"A curve may have {MAX_CHANNELS:,} channels, not {channels:,}. "
+            "The axes are (curves, channels, samples)."
+        )
+    if n * channels * length > MAX_VALUES:
+        raise ValueError(
+            f"{n:,} curves of {channels * length:,} values pass the limit of {MAX_VALUES:,} "
+            f"values. {MAX_VALUES // (channels * length):,} would fit: fit on a sample, and "
+            "transform the rest in batches."
+        )
+
+
+def _header_times(columns: Any) -> np.ndarray | None:
+    """A DataFrame's column labels as times, where they are dates or numbers."""
+    if columns.dtype.kind in "Mm":
+        return _seconds(columns)
+    try:
+        return np.array([float(label) for label in columns])
+    except (TypeError, ValueError):
+        return None
+
+
+def _frame_values(frame: Any) -> np.ndarray:
+    for label, kind in frame.dtypes.items():
+        if kind.kind not in "biuf":
+            try:
+                _real(frame[label].dropna().to_numpy(), f"Column {label!r}")
+            except TypeError as error:
+                raise TypeError(f"{error} Move it to the index, or drop it.") from None
+    return frame.astype(float).to_numpy()
+
+
+def _real(values: Any, what: str) -> np.ndarray:
+    array = np.asarray(values)
+    if array.dtype.kind == "c":
+        where = f" (first at {np.argwhere(array.imag)[0].tolist()})" if array.imag.any() else ""
+        raise TypeError(f"{what} holds complex values{where}; only real ones can be aligned.")
+    if np.ma.isMaskedArray(values):
+        return values.astype(float).filled(np.nan)
+    try:
+        if array.dtype.kind in "biufO":
+            return array if array.dtype in (np.float32, np.float64) else array.astype(float)
+    except (TypeError, ValueError):
+        pass
+    raise TypeError(f"{what} holds values that are not numbers.")
+
+
+def _stack(X: Any) -> tuple[np.ndarray, np.ndarray, bool]:
+    """The (n, channels, longest) values, each curve's length, and whether X had no channel axis."""
+    ragged = isinstance(X, list | tuple) or getattr(X, "dtype", None) == np.dtype(object)
+    if ragged and len(X) and np.ndim(next(iter(X))):
+        series = [_real(curve, f"Curve {k}") for k, curve in enumerate(X)]
+        for k, curve in enumerate(series):
+            if curve.ndim not in (1, 2) or curve.shape[:-1] != series[0].shape[:-1]:
+                raise ValueError(
+                    f"Curve {k} has shape {curve.shape} and curve 0 {series[0].shape}. Each must "
+                    "be (samples,) or (channels, samples), with the same channels."
+                )
+        lengths = np.array([curve.shape[-1] for curve in series])
+        shape = (len(series), len(np.atleast_2d(series[0])), int(lengths.max()))
+        check_size(*shape)
+        values = np.zeros(shape)
+        for row, curve in zip(values, series, strict=True):
+            row[:, : curve.shape[-1]] = curve
+        return values, lengths, series[0].ndim == 1
+    shape = np.shape(X)
+    if not 1 <= len(shape) <= 3 or 0 in shape:
+        raise ValueError(
+            f"Expected curves of shape (n, samples) or (n, channels, samples), got {shape}."
+        )
+    shape = (shape[0] if shape[1:] else 1, shape[1] if shape[2:] else 1, shape[-1])
+    check_size(*shape)
+    if np.iscomplexobj(X):
+        row = int(np.asarray(X).reshape(shape[0], -1).imag.any(axis=1).argmax())
+        _real(np.asarray(X).reshape(shape[0], -1)[row], f"Curve {row}")
+    return _real(X, "X").reshape(shape), np.full(shape[0], shape[2]), np.ndim(X) < 3
+
+
+def _seconds(t: Any) -> np.ndarray:
+    """Times as floats; dates and durations in seconds."""
+    if getattr(getattr(t, "dtype", None), "tz", None) is not None:
+        t = np.asarray(t, "datetime64[us]")
+    array = np.asarray(t)
+    if array.dtype.kind in "Mm":
+        origin = np.zeros((), array.dtype)
+        return (array - origin) / np.timedelta64(1, "s")
+    return _real(array, "t").astype(float)
+
+
+def _times(t: Any, lengths: np.ndarray, name: Callable[[Any], str]) -> np.ndarray:
+    """One shared grid, or a grid a curve with NaN past its end."""
+    n, longest = len(lengths), int(lengths.max())
+    if not hasattr(t, "__len__") or not len(t):
+        raise ValueError("t must be one grid of times, or one for each curve.")
+    if np.ndim(next(iter(t))) == 0:
+        times = _seconds(t)
+        if len(times) != longest:
+            hint = " It fits the other axis: transpose X, which needs a curve a row."
+            raise ValueError(
+                f"t has {len(times)} times, but the curves have {longest} samples."
+                + hint * (len(times) == n)
+            )
+        _check_rising(times, "t")
+        return times
+    if len(t) != n:
+        raise ValueError(f"t has {len(t)} grids for {n} curves.")
+    times = np.full((n, longest), np.nan)
+    for k, grid in enumerate(map(_seconds, t)):
+        if grid.shape != (lengths[k],):
+            raise ValueError(f"{name(k)} has {lengths[k]} samples but {grid.size} times.")
+        times[k, : len(grid)] = grid
+        lengths[k] = _last_true(~np.isnan(grid))  # times may be padded as values are
+        _check_rising(grid[: max(lengths[k], 2)], name(k))
+    return times[0] if (times == times[0]).all() else times
+
+
+def _check_rising(times: np.ndarray, owner: str) -> None:
+    if not np.isfinite(times).all():
+        raise ValueError(f"{owner}: the time at position {np.isfinite(times).argmin()} is missing.")
+    if (bad := np.flatnonzero(np.diff(times) <= 0)).size:
+        k = bad[0]
+        raise ValueError(
+            f"{owner}: times must increase, but {times[k + 1]:.12g} at position {k + 1} "
+            f"follows {times[k]:.12g}."
+        )
+
+
+def _last_true(mask: np.ndarray) -> Any:
+    """One past the last true entry along the last axis, or 0."""
+    return (mask.shape[-1] - mask[..., ::-1].argmax(axis=-1)) * mask.any(axis=-1)
+
+
+def _bridge(
+    values: np.ndarray,
+    lengths: np.ndarray,
+    times: np.ndarray | None,
+    trailing_nan: str,
+    name: Callable[[Any], str],
+) -> tuple[np.ndarray, np.ndarray, str, list[str]]:
+    """Interpolate across gaps, hold the nearest value at the ends, and drop padding."""
+    if (infinite := np.argwhere(np.isinf(values))).size:
+        raise ValueError(f"{name(infinite[0, 0])} is infinite at position {infinite[0, 2]}.")
+    position = np.arange(values.shape[2])
+    known = ~np.isnan(values) & (position < lengths[:, None, None])
+    if (empty := np.argwhere(~known.any(axis=2))).size:
+        channel = f" in channel {empty[0, 1]}" * (values.shape[1] > 1)
+        raise ValueError(f"{name(empty[0, 0])} has no values{channel}: all are NaN.")
+    ends = _last_true(known.any(axis=1))
+    if trailing_nan == "auto":
+        gaps = (~known & (position < ends[:, None, None])).any()
+        trailing_nan = "missing" if gaps else "padding"
+    notes = []
+    if short := int((ends < lengths).sum()):
+        other = "missing" if trailing_nan == "padding" else "padding"
+        notes.append(
+            f"NaN at the end of {short} curve(s) was read as {trailing_nan}. "
+            f"Set trailing_nan to '{other}' if that is wrong."
+        )
+    if trailing_nan == "padding":
+        lengths = ends
+        if lengths.min() < 2:
+            raise ValueError(f"{name(lengths.argmin())} has fewer than two samples.")
+    missing = ~known & (position < lengths[:, None, None])
+    values = np.where(known, values, 0.0)
+    grids = np.broadcast_to(position if times is None else times, (len(values), len(position)))
+    for k, c in np.argwhere(missing.any(axis=2)):
+        have, want = known[k, c], missing[k, c]
+        values[k, c, want] = np.interp(grids[k, want], grids[k, have], values[k, c, have])
+    if count := int(missing.sum()):
+        curves = int(missing.any(axis=(1, 2)).sum())
+        notes.append(f"Bridged {count} missing value(s) in {curves} curve(s).")
+    return values, lengths, trailing_nan, notes

@@ -1,0 +1,1 @@
+"""SRVFs, warps, smoothing and the search for the best warp."""

@@ -1,0 +1,1 @@
+"""Dynamic programming: the best warp of one SRVF to another."""

@@ -1,0 +1,102 @@
+"""Exact, guided and multiscale searches, which differ only in the band they give the kernel."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ernbench.geometry.dp import kernel
+from ernbench.geometry.dp.moves import moves
+from ernbench.geometry.srvf import act, coarsen, inner, integral
+from ernbench.geometry.warps import resample
+from ernbench.support import Unsuitable
+
+MAX_EXACT = 20_000  # samples; the table of a thread is then 1.3 GB
+AUTO_MULTISCALE = 2_000  # samples from which `search="auto"` is multiscale
+_COARSEST = 300  # cells below which a coarser level costs more than it saves
+_FACTOR = 4
+_RADIUS = 24
+
+
+def choose(search: str, length: int) -> str:
+    """The search that runs for the option `search` on curves of this length."""
+    if search == "auto":
+        return "multiscale" if length >= AUTO_MULTISCALE else "exact"
+    if search == "exact" and length > MAX_EXACT:
+        raise Unsuitable(
+            f"An exact search takes at most {MAX_EXACT:,} samples, not {length:,}. "
+            "Use search='multiscale'."
+        )
+    return search
+
+
+@dataclass(frozen=True)
+class Search:
+    """Finds the warps of SRVFs (n, channels, N) to a template (channels, N).
+
+    Minimises ‖template − q⋆γ‖² + 2·penalty·∫(1 − √γ′)² over paths of the lattice that stay
+    within `shift`, a fraction of the span, of the identity.
+    """
+
+    max_step: int = 10
+    penalty: float = 0.0
+    shift: float = 1.0
+
+    def exact(
+        self, template: np.ndarray, q: np.ndarray, known: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The optimal warps. Earlier results of this search, as `known`, only make it faster."""
+        if known is not None:
+            floors = (inner(act(integral(q), known), template) - self.cost(known)) * q.shape[-1]
+        elif q.shape[-1] >= _COARSEST:
+            floors = self._run(template, q, self._guides(template, q), radius=6)[1]
+        else:
+            floors = None
+        return self._run(template, q, floors=floors)[0]
+
+    def near(
+        self, template: np.ndarray, q: np.ndarray, guides: np.ndarray, radius: int
+    ) -> np.ndarray:
+        """The best warps within `radius` cells of the guides."""
+        return self._run(template, q, guides, radius)[0]
+
+    def multiscale(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
+        """Solve on a coarser grid, then search round that path. Memory is linear in N."""
+        if q.shape[-1] < _COARSEST:
+            return self.exact(template, q)
+        return self._run(template, q, self._guides(template, q), _RADIUS, widen=True)[0]
+
+    def cost(self, warps: np.ndarray) -> np.ndarray | float:
+        """penalty·∫(1 − √γ′)²."""
+        if not self.penalty:
+            return 0.0
+        root = np.sqrt(np.maximum(np.diff(warps), 0.0) * (warps.shape[1] - 1))
+        return self.penalty * np.mean((1 - root) ** 2, axis=1)
+
+    def _guides(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
+        cells = q.shape[-1] // _FACTOR
+        coarse = self.multiscale(coarsen(template[None], cells)[0], coarsen(q, cells))
+        return resample(coarse[:, None], q.shape[-1] + 1)[:, 0]
+
+    def _run(
+        self,
+        template: np.ndarray,
+        q: np.ndarray,
+        guides: np.ndarray | None = None,
+        radius: int = 0,
+        widen: bool = False,
+        floors: np.ndarray | None = None,
+    ) -> tuple[np.ndarray, np.ndarray, int]:
+        """The warps, their values, and the number of vectors of cells computed."""
+        n, channels, cells = q.shape
+        plan = moves(self.max_step)
+        costs = None
+        if self.penalty or channels > 1:
+            costs = (self.penalty * (np.sqrt(plan.a) - np.sqrt(plan.b)) ** 2).astype(np.float32)
+        warps = np.empty((n, cells + 1)) if guides is None else np.array(guides, float, order="C")
+        values = np.full(n, -np.inf) if floors is None else floors
+        work = kernel.search(
+            (0,) * self.max_step, tuple(plan), np.require(template, float, "CW"), costs,
+            np.require(q, float, "CW"), int(min(self.shift, 1.0) * cells + 1e-9), radius, widen,
+            warps, values,
+        )  # fmt: skip
+        return warps, values, work

@@ -1,0 +1,73 @@
+"""The Karcher mean of SRVFs: align all curves to a template, average them, and repeat."""
+
+import warnings
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from ernbench.geometry.dp.search import Search
+from ernbench.geometry.srvf import act, inner, integral
+from ernbench.geometry.warps import inverse_mean
+from ernbench.support import chunks, spread, track
+
+# (template, rows, those rows' warps from the previous round or None) -> their new warps
+Step = Callable[[np.ndarray, slice, np.ndarray | None], np.ndarray]
+
+
+class Mean(NamedTuple):
+    template: np.ndarray
+    warps: np.ndarray
+    history: list[float]  # the objective after each round
+
+    def centred(self) -> np.ndarray:
+        """The template, moved so that the mean warp to it is the identity."""
+        return act(integral(self.template[None]), inverse_mean(self.warps))[0]
+
+
+def nearest_to_mean(q: np.ndarray) -> np.ndarray:
+    """The SRVF nearest the plain mean. A constant curve has nothing to align to, so comes last."""
+    flat = q.reshape(len(q), -1)
+    norms = np.einsum("ij,ij->i", flat, flat)
+    gaps = norms - 2 * np.einsum("ij,j->i", flat, flat.mean(axis=0))
+    gaps = np.where(norms > 0, gaps, np.inf)
+    return q[np.argmax(gaps <= gaps.min() + 1e-6 * norms.mean())]  # rounding must not pick
+
+
+def karcher_mean(
+    q: np.ndarray,
+    start: np.ndarray,
+    step: Step,
+    search: Search,
+    *,
+    threads: int,
+    max_iter: int = 100,
+    tol: float = 1e-3,
+) -> Mean:
+    """Iterate from `start` until the objective falls by less than the share `tol` in a round."""
+    n, channels, cells = q.shape
+    parts = chunks(n, channels * cells, threads)
+    norm = float(np.einsum("ijk,ijk->", q, q)) / (n * cells)
+    template, warps = start, np.empty((n, cells + 1))
+    history: list[float] = []
+
+    def align(rows: slice) -> tuple[np.ndarray, float]:
+        warps[rows] = step(template, rows, warps[rows] if history else None)
+        return act(integral(q[rows]), warps[rows]).sum(axis=0), np.sum(search.cost(warps[rows]))
+
+    for _ in track(range(max_iter), "Finding the template", max_iter):
+        sums, costs = zip(*spread(align, parts, threads), strict=True)
+        template = sum(sums) / n
+        history.append(max(float(norm - inner(template, template) + 2 * sum(costs) / n), 0.0))
+        stalled = len(history) > 1 and history[-2] - history[-1] <= tol * history[-2]
+        if stalled or history[-1] <= 1e-12 * norm:
+            break
+    else:
+        warnings.warn(
+            f"The template had not converged after {max_iter} iterations. "
+            "Look at the history, and raise max_iter.",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
+    return Mean(template, warps, history)

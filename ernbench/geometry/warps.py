@@ -1,0 +1,94 @@
+"""Warps: rows that rise from 0 to 1 on an even grid.
+
+`sample`, `warp` and `compose` take NumPy arrays or torch tensors, and are differentiable in torch.
+"""
+
+from typing import Any
+
+import numpy as np
+from array_api_compat import array_namespace, device
+
+Array = Any  # a NumPy array or a torch tensor
+
+
+def identity(n: int, length: int) -> np.ndarray:
+    """n warps that change nothing."""
+    return np.tile(np.linspace(0.0, 1.0, length), (n, 1))
+
+
+def locate(values: Array, positions: Array) -> tuple[Array, Array]:
+    """For (n, m) fractional indices into (n, channels, T) values, the flat index of the sample
+    to the left of each, and how far past that sample it lies."""
+    xp = array_namespace(values)
+    n, channels, length = values.shape
+    left = xp.astype(positions, xp.int64)
+    left = xp.where(left > length - 2, length - 2, left)
+    rows = xp.arange(0, n * channels * length, length, device=device(values))
+    past = positions - xp.astype(left, positions.dtype)
+    return left[:, None, :] + xp.reshape(rows, (n, channels, 1)), past[:, None, :]
+
+
+def sample(values: Array, positions: Array) -> Array:
+    """Interpolate (n, channels, T) values linearly at (n, m) fractional indices."""
+    index, past = locate(values, positions)
+    flat = values.reshape(-1)
+    left = flat.take(index)
+    return left + past * (flat[1:].take(index) - left)
+
+
+def warp(curves: Array, warps: Array) -> Array:
+    """f∘γ for (n, channels, T) curves and (n, m) warps."""
+    return sample(curves, warps * (curves.shape[-1] - 1))
+
+
+def compose(outer: Array, inner: Array) -> Array:
+    """outer∘inner, row by row; one inner warp serves all rows."""
+    return warp(outer[:, None, :], inner)[:, 0]
+
+
+def resample(curves: Array, length: int) -> Array:
+    """The same curves on an even grid of another length."""
+    if curves.shape[-1] == length:
+        return curves
+    xp = array_namespace(curves)
+    grid = xp.linspace(0, 1, length, dtype=curves.dtype, device=device(curves))
+    return warp(curves, grid[None])
+
+
+def invert(warps: np.ndarray, grid: np.ndarray | None = None) -> np.ndarray:
+    """γ⁻¹ on the same grid, which is even unless it is given."""
+    grid = np.linspace(0.0, 1.0, warps.shape[1]) if grid is None else grid
+    inverse = np.array([np.interp(grid, row, grid) for row in warps])
+    inverse[:, 0] = 0.0
+    return inverse
+
+
+def inverse_mean(warps: np.ndarray) -> np.ndarray:
+    """The (1, T) inverse of the mean warp."""
+    return invert(warps.mean(axis=0, keepdims=True))
+
+
+def centre(warps: np.ndarray) -> np.ndarray:
+    """Remove what the warps have in common, so that their mean is the identity."""
+    return compose(warps, inverse_mean(warps))
+
+
+def phase_distance(warps: np.ndarray) -> np.ndarray:
+    """arccos ∫√γ′: each warp's distance from the identity, in radians."""
+    root = np.sqrt(np.maximum(np.diff(warps), 0.0) * (warps.shape[1] - 1))
+    return 2 * np.arcsin(np.sqrt(np.mean((root - 1) ** 2, axis=1)) / 2)  # arccos is inexact at 1
+
+
+def checked(warps: Any, shape: tuple[int, int]) -> np.ndarray:
+    """A method's output as exact float64 warps. Anything worse than rounding is an error."""
+    warps = np.asarray(warps, dtype=np.float64)
+    if warps.shape != shape:
+        raise ValueError(f"Invalid warps: expected shape {shape}, got {warps.shape}.")
+    drop = np.diff(warps).min()
+    ends = max(np.abs(warps[:, 0]).max(), np.abs(warps[:, -1] - 1).max())
+    if not (drop > -1e-5 and ends < 1e-5):
+        raise ValueError("Invalid warps: each row must be finite and non-decreasing from 0 to 1.")
+    if drop < 0 or ends > 0:
+        warps = np.maximum.accumulate(np.clip(warps, 0.0, 1.0), axis=1)
+        warps[:, 0], warps[:, -1] = 0.0, 1.0
+    return warps

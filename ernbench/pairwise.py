@@ -1,0 +1,48 @@
+"""The matrix of elastic distances."""
+
+from typing import Any
+
+import numpy as np
+
+from ernbench.data.preparation import Preparation
+from ernbench.data.validation import as_curves
+from ernbench.geometry.srvf import srvf
+from ernbench.registry import make
+from ernbench.support import chunks, spread, thread_count, track
+
+MAX_PAIRS = 400_000_000
+
+
+def distances(X: Any, Y: Any = None, t: Any = None, **params: Any) -> np.ndarray:
+    """Elastic distances between the curves of X and of Y, for `metric="precomputed"`.
+
+    Takes DPA's options. The grid, the smoothing and the scale come from Y where it is given, so
+    `distances(test, train)` matches `distances(train)`. `t` gives the times of both. Distances
+    are in the data's own units for one channel; several channels are standardised first.
+    """
+    for name in {"template", "max_iter", "tol"} & set(params):
+        raise ValueError(f"distances has no option {name!r}: it compares curves with each other.")
+    dpa: Any = make("dpa", **params)
+    columns = as_curves(X if Y is None else Y, t, dpa.trailing_nan)
+    fitted = Preparation.fit(columns, dpa.smoothing, dpa.derivative)
+    rows = columns if Y is None else fitted.read(X, t)
+    if len(rows) * len(columns) > MAX_PAIRS:
+        raise ValueError(
+            f"{len(rows):,} by {len(columns):,} distances pass the limit of {MAX_PAIRS:,}. "
+            f"{MAX_PAIRS // len(columns):,} rows at a time would fit."
+        )
+    dpa.configure(fitted)
+    q_columns = srvf(fitted(columns))
+    q_rows = q_columns if Y is None else srvf(fitted(rows))
+    matrix = np.zeros((len(rows), len(columns)))
+
+    def fill(i: int) -> None:
+        first = i + 1 if Y is None else 0
+        others, out = q_columns[first:], matrix[i, first:]
+        for part in chunks(len(others), q_columns[0].size):
+            out[part] = dpa.distances_to(q_rows[i], others[part])
+
+    todo = list(range(len(rows)))
+    for _ in track(spread(fill, todo, thread_count(dpa.n_jobs)), "Distances", len(todo)):
+        pass
+    return matrix + matrix.T if Y is None else matrix

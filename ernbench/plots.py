@@ -1,0 +1,58 @@
+"""The figure of one alignment: curves, their mean and band, the same aligned, and the warps."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MAX_CURVES = 50
+MAX_CHANNELS = 3
+Sketch = dict[str, np.ndarray]
+
+
+def sketch(times: np.ndarray, before: np.ndarray, after: np.ndarray, warps: np.ndarray) -> Sketch:
+    """All that the figure needs: some curves and warps, and the mean and band of them all."""
+    shown = np.unique(np.linspace(0, len(before) - 1, MAX_CURVES).astype(int))
+    drawing = {"times": times, "warps": times[0] + warps[shown] * (times[-1] - times[0])}
+    for name, curves in (("before", before[:, :MAX_CHANNELS]), ("after", after[:, :MAX_CHANNELS])):
+        drawing[name] = curves[shown]
+        drawing[f"{name}_mean"], drawing[f"{name}_band"] = curves.mean(axis=0), curves.std(axis=0)
+    return drawing
+
+
+def five_panels(rows: dict[str, Sketch], title: str = "", xlabel: str = "") -> "Figure":
+    """A row of five panels for each named sketch and each of its first channels."""
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+
+    lines = [(name, s, c) for name, s in rows.items() for c in range(s["before"].shape[1])]
+    top, bottom = 0.35 + 0.3 * bool(title), 0.35 + 0.2 * bool(xlabel)
+    height = 1.9 * len(lines) + top + bottom
+    figure = Figure(figsize=(13, height))
+    margins = {"left": 0.06, "right": 0.99, "top": 1 - top / height, "bottom": bottom / height}
+    grid = figure.subplots(len(lines), 5, squeeze=False, gridspec_kw={"wspace": 0.25, **margins})
+    for axes, (name, drawing, channel) in zip(grid, lines, strict=True):
+        times = drawing["times"]
+        for k, stage in enumerate(("before", "after")):
+            mean, band = drawing[f"{stage}_mean"][channel], drawing[f"{stage}_band"][channel]
+            axes[2 * k].plot(times, drawing[stage][:, channel].T, lw=0.6, rasterized=True)
+            axes[2 * k + 1].fill_between(times, mean - band, mean + band, alpha=0.3, lw=0)
+            axes[2 * k + 1].plot(times, mean)
+        axes[4].plot(times, drawing["warps"].T, lw=0.6, rasterized=True)
+        low, high = zip(*(axis.get_ylim() for axis in axes[:4]), strict=True)
+        for axis in axes[:4]:
+            axis.set_ylim(min(low), max(high))
+        for axis in axes:
+            axis.tick_params(labelsize=8)
+            axis.xaxis.set_major_locator(MaxNLocator(4))
+            axis.yaxis.set_major_locator(MaxNLocator(4))
+        several = drawing["before"].shape[1] > 1
+        axes[0].set_ylabel(f"{name} channel {channel}" if several else name, parse_math=False)
+    headings = ("Curves", "Mean ± 1 SD", "Aligned", "Aligned mean ± 1 SD", "Warps")
+    for first, last, heading in zip(grid[0], grid[-1], headings, strict=True):
+        first.set_title(heading, fontsize=10, y=1.0)
+        last.set_xlabel(xlabel, fontsize=8, parse_math=False)
+    figure.suptitle(title, y=1 - 0.08 / height, parse_math=False)
+    return figure

@@ -1,0 +1,79 @@
+"""Finds methods by name, and makes, runs and loads them."""
+
+import os
+import sys
+from functools import cache
+from importlib import import_module
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+from ernbench import storage
+from ernbench.aligner import Aligner
+from ernbench.alignment import Alignment
+from ernbench.support import unknown
+
+
+@cache
+def methods() -> dict[str, str]:
+    """The `module:Class` path of every installed method, by name."""
+    return {point.name: point.value for point in entry_points(group="ernbench.methods")}
+
+
+def method_class(name: str) -> type[Aligner]:
+    """An installed method, or `module:Class`, which is also looked for in the current folder."""
+    if not isinstance(name, str):
+        raise TypeError(f"A method is a name such as 'dpa', not {type(name).__name__}.")
+    if ":" not in name and name not in methods():
+        raise unknown("method", name, methods())
+    if ":" in name and os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+    module, _, attribute = methods().get(name, name).partition(":")
+    try:
+        found = getattr(import_module(module), attribute)
+    except Exception as error:  # a user's module can fail in any way
+        raise ValueError(f"Cannot import the method {name!r}: {error!r}.") from error
+    if not (isinstance(found, type) and issubclass(found, Aligner)):
+        raise ValueError(f"{name!r} is not a subclass of ernbench.Aligner.")
+    return found
+
+
+def make(method: str = "dpa", **params: Any) -> Aligner:
+    """An unfitted aligner, which is a scikit-learn transformer."""
+    model = method_class(method)().set_params(**params)
+    model.check_options()
+    return model
+
+
+def align(X: Any, method: str = "dpa", t: Any = None, **params: Any) -> Alignment:
+    """Align curves to each other, or to `template=` if it is given.
+
+    X is (n, T), (n, channels, T), a DataFrame with a curve a row, or a list of series of unequal
+    length. `t` is one time grid or one for each series.
+
+    >>> import numpy as np
+    >>> t = np.linspace(0, 1, 50)
+    >>> result = align([np.sin(3 * t**power) for power in (0.8, 1.0, 1.25)])
+    >>> result.aligned.shape
+    (3, 50)
+    """
+    return make(method, **params).fit_align(X, t=t)
+
+
+def load(path: str | Path) -> Aligner:
+    """Read a model that `save` wrote.
+
+    A file cannot make anything else be imported: a method that is not installed must have been
+    imported by the caller.
+    """
+    content = storage.read(Path(path))
+    method = content["method"]
+    if method not in methods().values() and method.partition(":")[0] not in sys.modules:
+        raise ValueError(f"{path} holds the method {method!r}. Install or import it first.")
+    module, _, attribute = method.partition(":")
+    found = getattr(import_module(module), attribute, None)
+    if not (isinstance(found, type) and issubclass(found, Aligner)):
+        raise ValueError(f"{path} names {method!r}, which is not an aligner.")
+    model = found().set_params(**content["options"])
+    model.restore(content["state"])
+    return model

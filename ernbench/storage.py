@@ -1,0 +1,47 @@
+"""The model file: arrays as safetensors, and everything else as JSON in its header."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from ernbench.support import replacing
+
+FORMAT = 1
+
+
+def write(path: Path, content: dict[str, Any]) -> None:
+    """Store nested dicts and lists of plain values and arrays."""
+    arrays: dict[str, np.ndarray] = {}
+
+    def encode(value: Any) -> Any:
+        if isinstance(value, np.generic):
+            return value.item()
+        if isinstance(value, Path):
+            return str(value)
+        if not hasattr(value, "__array__"):
+            raise TypeError(f"A {type(value).__name__} cannot be saved; use arrays and numbers.")
+        arrays[str(len(arrays))] = np.array(value, order="C")
+        return {"__array__": str(len(arrays) - 1)}
+
+    header = json.dumps({"format": FORMAT, **content}, default=encode)
+    with replacing(path) as temporary:
+        temporary.write_bytes(save(arrays, {"ernbench": header}))
+
+
+def read(path: Path) -> dict[str, Any]:
+    """What `write` stored. No code in the file can run."""
+    try:
+        with safe_open(path, "np") as file:
+            content = json.loads(
+                (file.metadata() or {})["ernbench"],
+                object_hook=lambda d: file.get_tensor(d["__array__"]) if "__array__" in d else d,
+            )
+    except (SafetensorError, KeyError, ValueError) as error:
+        raise ValueError(f"{path} is not an ernbench model, or is damaged ({error}).") from None
+    if content.get("format") != FORMAT:
+        raise ValueError(f"{path} has model format {content.get('format')}. Upgrade ernbench.")
+    return content

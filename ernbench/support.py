@@ -1,0 +1,91 @@
+"""Small tools that every layer needs: errors, threads, progress and safe writing."""
+
+import difflib
+import os
+import sys
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+CHUNK_VALUES = 1 << 15  # a chunk's temporaries stay in the core's own cache
+
+
+class Unsuitable(ValueError):
+    """The method cannot run on this data, or is not installed. A suite marks the job skipped."""
+
+
+class DataNote(UserWarning):
+    """How the input was understood, where the user may have meant something else."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> ValueError:
+    """The error for a misspelt name, with the nearest right spelling."""
+    choices = {choice.lower(): choice for choice in known}
+    nearest = difflib.get_close_matches(name.lower(), choices, n=1, cutoff=0.0)
+    hint = f" Did you mean {choices[nearest[0]]!r}?" if nearest else ""
+    return ValueError(f"Unknown {kind} {name!r}.{hint}")
+
+
+def cpu_count() -> int:
+    """The CPUs that this process may use."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """Threads for `n_jobs`. None follows OMP_NUM_THREADS, or else the CPU affinity."""
+    if n_jobs is None:
+        limit = os.environ.get("OMP_NUM_THREADS", "")
+        return max(int(limit), 1) if limit.isdigit() else cpu_count()
+    return n_jobs if n_jobs > 0 else max(cpu_count() + 1 + n_jobs, 1)
+
+
+def chunks(n: int, width: int, threads: int = 1, values: int = CHUNK_VALUES) -> list[slice]:
+    """Split n rows of `width` values into even runs, as many for each thread."""
+    count = -(-n // max(values // width, 1))
+    if threads > 1 and n * width > 1024:
+        count = min(-(-count // threads) * threads, n)
+    return [slice(n * k // count, n * (k + 1) // count) for k in range(count)]
+
+
+def spread(function: Callable[[Any], T], parts: list[Any], threads: int) -> Iterator[T]:
+    """`map`, in order, on threads."""
+    if threads == 1 or len(parts) == 1:
+        yield from map(function, parts)
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            yield from pool.map(function, parts)
+
+
+def track(items: Iterable[T], description: str, total: int) -> Iterable[T]:
+    """Show a progress bar where a person is watching."""
+    if total < 3 or not (sys.stderr and sys.stderr.isatty() or "ipykernel" in sys.modules):
+        return items
+    from rich import console, progress
+
+    stderr = console.Console(stderr=True)
+    return progress.track(items, description, total, console=stderr, transient=True)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary name to write to, which becomes `path` only once it is whole."""
+    temporary = path.with_name(f".{uuid.uuid4().hex}{path.suffix}.tmp")
+    try:
+        yield temporary
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def inert(cell: Any) -> Any:
+    """A CSV cell that a spreadsheet will not run as a formula. Numbers are left alone."""
+    if isinstance(cell, str) and cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")):
+        try:
+            float(cell)
+        except ValueError:
+            return f"'{cell}"
+    return cell
