@@ -1,5 +1,6 @@
 """The base class of every method. A method supplies warps; all the rest is done here, once."""
 
+import os
 import warnings
 from dataclasses import asdict, dataclass, replace
 from functools import cache
@@ -76,6 +77,9 @@ class Aligner(_Estimator):
     max_length: ClassVar[int | None] = None
     multichannel: ClassVar[bool] = True
     chunk_values: ClassVar[int] = CHUNK_VALUES  # values that `find_warps` gets at a time
+    relative_cost: ClassVar[float] = 10.0  # against DPA, roughly: a suite runs cheap jobs first
+    screening: ClassVar[dict[str, Any]] = {}  # cheaper options, for comparing `candidates`
+    preload: ClassVar[tuple[str, ...]] = ()  # slow imports that jobs may inherit by forking
 
     def learn(self, X: np.ndarray, y: np.ndarray | None) -> None:
         """Learn from prepared curves (n, channels, T), and class numbers if there are labels."""
@@ -91,6 +95,11 @@ class Aligner(_Estimator):
     def candidates(self) -> dict[str, list[Any]]:
         """Option values among which a classifier chooses by cross-validation."""
         return {}
+
+    def input_files(self) -> list[Path]:
+        """Files that the result depends on: by default, those that an option names."""
+        values = self.get_params(deep=False).values()
+        return [Path(v) for v in values if isinstance(v, str | Path) and os.path.isfile(v)]
 
     def check_options(self) -> None:
         """Refuse a value that the option's annotation does not allow."""
@@ -114,34 +123,18 @@ class Aligner(_Estimator):
 
     def fit(self, X: Any, y: Any = None, t: Any = None) -> Self:
         """Fix the grid, the scale and the smoothing, and learn `template_` from X."""
-        self.fit_align(X, y, t)
+        self._fit(X, y, t, None)
         return self
 
     def fit_align(
         self, X: Any, y: Any = None, t: Any = None, preparation: Preparation | None = None
     ) -> Alignment:
         """Fit, and align the training curves. Models that share a `preparation` are comparable."""
-        self.check_options()
-        curves = as_curves(X, t, self.trailing_nan)
-        if y is not None and np.shape(y)[:1] != (len(curves),):
-            raise ValueError(f"y has shape {np.shape(y)}, but there are {len(curves)} curves.")
-        self.preparation_ = preparation or Preparation.fit(curves, self.smoothing, self.derivative)
-        self._check_suits(curves)
-        self.history_: list[float] = []
-        self.template_: np.ndarray = np.empty(0)
-        self._learn(curves, y)
-        result = self._align(curves, self._hints(curves))
-        given = self._given_template()
-        self.template_ = (
-            result.aligned.mean(axis=0)
-            if given is None
-            else curves.shaped(given.at(result.grid[None])[0])
-        )
-        return replace(result, template=self.template_.copy())
+        return self._fit(X, y, t, preparation).detached()
 
     def align(self, X: Any, t: Any = None) -> Alignment:
         """Align new curves to what was learnt. The model does not change."""
-        return self._align(self._read(X, t), [])
+        return self._align(self._read(X, t), []).detached()
 
     def warps(self, X: Any, t: Any = None) -> np.ndarray:
         """The (n, T) warps of new curves."""
@@ -151,10 +144,10 @@ class Aligner(_Estimator):
 
     def transform(self, X: Any, t: Any = None) -> np.ndarray:
         """New curves, aligned."""
-        return self.align(X, t).aligned
+        return self._align(self._read(X, t), []).aligned
 
     def fit_transform(self, X: Any, y: Any = None, t: Any = None) -> np.ndarray:
-        return self.fit_align(X, y, t).aligned
+        return self._fit(X, y, t, None).aligned
 
     def distance(self, X: Any, t: Any = None) -> np.ndarray:
         """Each curve's distance to the template: Euclidean after warping, unless overridden."""
@@ -195,6 +188,25 @@ class Aligner(_Estimator):
         for _ in track(spread(fill, parts, threads), "Aligning", len(parts)):
             pass
         return out
+
+    def _fit(self, X: Any, y: Any, t: Any, preparation: Preparation | None) -> Alignment:
+        self.check_options()
+        curves = as_curves(X, t, self.trailing_nan)
+        if y is not None and np.shape(y)[:1] != (len(curves),):
+            raise ValueError(f"y has shape {np.shape(y)}, but there are {len(curves)} curves.")
+        self.preparation_ = preparation or Preparation.fit(curves, self.smoothing, self.derivative)
+        self._check_suits(curves)
+        self.history_: list[float] = []
+        self.template_: np.ndarray = np.empty(0)
+        self._learn(curves, y)
+        result = self._align(curves, self._hints(curves))
+        given = self._given_template()
+        self.template_ = (
+            result.aligned.mean(axis=0)
+            if given is None
+            else curves.shaped(given.at(result.grid[None])[0])
+        )
+        return replace(result, template=self.template_.copy())
 
     def _given_template(self) -> Curves | None:
         """The curve to align to, for a method that can be given one."""
@@ -238,7 +250,7 @@ class Aligner(_Estimator):
         self.refine_template_ = karcher_mean(
             q,
             act(integral(q), guides).mean(axis=0),
-            lambda template, rows, _: search.near(template, q[rows], guides[rows], self.refine),
+            lambda template, rows, _: search.polish(template, q[rows], guides[rows], self.refine),
             search,
             threads=thread_count(self.n_jobs),
         ).template
@@ -251,11 +263,13 @@ class Aligner(_Estimator):
         if self.refine:
             from ernbench.geometry.dp.search import Search
 
-            warps = Search().near(self.refine_template_, srvf(X), warps, self.refine)
-        settled = (X == X[..., :1]).all(axis=(1, 2))  # nothing to align, whatever the method says
+            warps = Search().polish(self.refine_template_, srvf(X), warps, self.refine)
+        settled = (X[..., :1] == X).all(axis=(1, 2))  # nothing to align, whatever the method says
         if self.sole_curve_ is not None:
             settled |= _same(X, self.sole_curve_)
-        return np.where(settled[:, None], w.identity(1, X.shape[2]), warps) if settled.any() else warps
+        return (
+            np.where(settled[:, None], w.identity(1, X.shape[2]), warps) if settled.any() else warps
+        )
 
     def _even_warps(self, curves: Curves) -> np.ndarray:
         out = np.empty((len(curves), self.preparation_.length))

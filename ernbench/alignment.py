@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+_MOST_BYTES_COPIED = 50_000_000
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Alignment:
@@ -43,6 +45,12 @@ class Alignment:
 
     def __repr__(self) -> str:
         return f"<Alignment of {len(self.warps)} curves of {len(self.grid)} samples>"
+
+    def detached(self) -> "Alignment":
+        """Safe from later changes to the caller's array, unless that is too large to copy."""
+        if self.curves.values.nbytes > _MOST_BYTES_COPIED:
+            return self
+        return replace(self, curves=replace(self.curves, values=self.curves.values.copy()))
 
     @property
     def t(self) -> np.ndarray:

@@ -14,7 +14,7 @@ from ernbench.data.preparation import Preparation
 from ernbench.data.validation import as_curves
 from ernbench.registry import make
 
-_FOLDS = 5
+_MOST_CURVES = 300  # cross-validation looks at about this many, and at every class
 
 
 class NearestTemplate(ClassifierMixin, BaseEstimator):
@@ -71,13 +71,18 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
 
 def _best_options(model: Aligner, curves: Curves, codes: np.ndarray) -> dict[str, Any]:
     """The candidate with the best accuracy on held-out training curves."""
-    grid, folds = ParameterGrid(model.candidates()), min(_FOLDS, np.bincount(codes).min())
-    if len(grid) == 1 or folds < 2 or codes.max() == 0:
+    grid, smallest = ParameterGrid(model.candidates()), np.bincount(codes).min()
+    if len(grid) == 1 or smallest < 2 or codes.max() == 0:
         return {}
-    splits = list(StratifiedKFold(folds, shuffle=True, random_state=0).split(codes, codes))
+    rng, share = np.random.default_rng(0), _MOST_CURVES / len(codes)
+    members = (rng.permutation(np.flatnonzero(codes == k)) for k in range(codes.max() + 1))
+    kept = np.concatenate([rows[: max(round(share * len(rows)), 5)] for rows in members])
+    curves, codes = curves[kept], codes[kept]
+    splits = list(StratifiedKFold(min(5 if len(codes) <= 60 else 3, smallest)).split(codes, codes))
 
     def merit(options: dict[str, Any]) -> float:
-        classifier = NearestTemplate(clone(model).set_params(**options), tune=False)
+        candidate = clone(model).set_params(**model.screening, **options)
+        classifier = NearestTemplate(candidate, tune=False)
         found = np.empty((len(codes), codes.max() + 1))
         for train, held in splits:
             found[held] = classifier.fit(curves[train], codes[train]).distances(curves[held])

@@ -1,5 +1,6 @@
 """The figure of one alignment: curves, their mean and band, the same aligned, and the warps."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -56,3 +57,16 @@ def five_panels(rows: dict[str, Sketch], title: str = "", xlabel: str = "") -> "
         last.set_xlabel(xlabel, fontsize=8, parse_math=False)
     figure.suptitle(title, y=1 - 0.08 / height, parse_math=False)
     return figure
+
+
+def pack(sketches: dict[str, Sketch]) -> dict[str, np.ndarray]:
+    """Named sketches as the flat arrays of an `.npz`."""
+    return {f"{name}.{key}": array for name, s in sketches.items() for key, array in s.items()}
+
+
+def unpack(arrays: Mapping[str, np.ndarray]) -> dict[str, Sketch]:
+    sketches: dict[str, Sketch] = {}
+    for name, dot, key in (entry.partition(".") for entry in arrays):
+        if dot:
+            sketches.setdefault(name, {})[key] = arrays[f"{name}.{key}"]
+    return sketches

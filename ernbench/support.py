@@ -18,6 +18,10 @@ class Unsuitable(ValueError):
     """The method cannot run on this data, or is not installed. A suite marks the job skipped."""
 
 
+class InvalidWarps(ValueError):
+    """A method returned something other than warps."""
+
+
 class DataNote(UserWarning):
     """How the input was understood, where the user may have meant something else."""
 

@@ -35,6 +35,8 @@ class DPA(Aligner):
     tol: NonNegative = 1e-3
 
     thread_safe = True
+    relative_cost = 1.0
+    screening = {"tol": 0.03}
 
     def check_options(self) -> None:
         super().check_options()
@@ -84,9 +86,9 @@ class DPA(Aligner):
     def candidates(self) -> dict[str, list[Any]]:
         grid: dict[str, list[Any]] = {}
         if self.smoothing == "auto":
-            grid["smoothing"] = [0.0, 0.004, 0.012, 0.03]
+            grid["smoothing"] = [0.0, 0.005, 0.01, 0.02, 0.04]
         if self.penalty == 0:
-            grid["penalty"] = [0.0, 3.0, 20.0, 200.0]
+            grid["penalty"] = [0.0, 4.0, 16.0, 64.0, 1000.0]
         return grid
 
     def _given_template(self) -> Curves | None:

@@ -10,6 +10,7 @@ class Identity(Aligner):
     """Leaves the curves as they are."""
 
     thread_safe = True
+    relative_cost = 0.001
 
     def find_warps(self, X: np.ndarray) -> np.ndarray:
         return identity(len(X), X.shape[2])

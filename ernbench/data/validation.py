@@ -12,15 +12,15 @@ MAX_LENGTH = 1_000_000
 MAX_CHANNELS = 2_000
 
 
-def as_curves(X: Any, t: Any = None, trailing_nan: str = "auto") -> Curves:
+def as_curves(X: Any, t: Any = None, trailing_nan: str = "auto", ids: Any = None) -> Curves:
     """Validate curves and their times, and bridge missing values.
 
     NaN at the end of a curve is padding, unless the table has gaps elsewhere too; `trailing_nan`
-    of "padding" or "missing" settles it.
+    of "padding" or "missing" settles it. Errors name a curve by its entry in `ids`.
     """
     if isinstance(X, Curves):
         return X
-    ids = columns = None
+    columns = None
     if hasattr(X, "columns") and hasattr(X, "index"):
         ids, columns = X.index, X.columns
         t = _header_times(columns) if t is None else t

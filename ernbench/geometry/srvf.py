@@ -32,7 +32,7 @@ def act(integrals: Array, warps: Array) -> Array:
     xp = array_namespace(integrals)
     reached = warp(integrals, warps)
     rise = warps[:, 1:] - warps[:, :-1]
-    scale = xp.sqrt(rise.shape[1] / xp.where(rise > 1e-12, rise, 1.0))
+    scale = xp.sqrt(rise.shape[1] / rise.clip(1e-12, None))
     return (reached[..., 1:] - reached[..., :-1]) * scale[:, None, :]
 
 

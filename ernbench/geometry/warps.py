@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from array_api_compat import array_namespace, device
 
+from ernbench.support import InvalidWarps
+
 Array = Any  # a NumPy array or a torch tensor
 
 
@@ -16,24 +18,22 @@ def identity(n: int, length: int) -> np.ndarray:
     return np.tile(np.linspace(0.0, 1.0, length), (n, 1))
 
 
-def locate(values: Array, positions: Array) -> tuple[Array, Array]:
-    """For (n, m) fractional indices into (n, channels, T) values, the flat index of the sample
-    to the left of each, and how far past that sample it lies."""
+def sample(values: Array, positions: Array) -> Array:
+    """Interpolate (n, channels, T) values linearly at (n, m) or (1, m) fractional indices."""
     xp = array_namespace(values)
     n, channels, length = values.shape
-    left = xp.astype(positions, xp.int64)
-    left = xp.where(left > length - 2, length - 2, left)
+    left = xp.astype(positions, xp.int64).clip(None, length - 2)
     rows = xp.arange(0, n * channels * length, length, device=device(values))
-    past = positions - xp.astype(left, positions.dtype)
-    return left[:, None, :] + xp.reshape(rows, (n, channels, 1)), past[:, None, :]
-
-
-def sample(values: Array, positions: Array) -> Array:
-    """Interpolate (n, channels, T) values linearly at (n, m) fractional indices."""
-    index, past = locate(values, positions)
+    index = left[:, None, :] + rows.reshape(n, channels, 1)
     flat = values.reshape(-1)
-    left = flat.take(index)
-    return left + past * (flat[1:].take(index) - left)
+    below, above = _take(flat, index), _take(flat[1:], index)
+    return below + (positions - left)[:, None, :] * (above - below)
+
+
+def _take(flat: Array, index: Array) -> Array:
+    if isinstance(flat, np.ndarray):
+        return flat.take(index)
+    return flat.index_select(0, index.reshape(-1)).view(index.shape)  # thrice as fast as `take`
 
 
 def warp(curves: Array, warps: Array) -> Array:
@@ -83,11 +83,11 @@ def checked(warps: Any, shape: tuple[int, int]) -> np.ndarray:
     """A method's output as exact float64 warps. Anything worse than rounding is an error."""
     warps = np.asarray(warps, dtype=np.float64)
     if warps.shape != shape:
-        raise ValueError(f"Invalid warps: expected shape {shape}, got {warps.shape}.")
+        raise InvalidWarps(f"Invalid warps: expected shape {shape}, got {warps.shape}.")
     drop = np.diff(warps).min()
     ends = max(np.abs(warps[:, 0]).max(), np.abs(warps[:, -1] - 1).max())
     if not (drop > -1e-5 and ends < 1e-5):
-        raise ValueError("Invalid warps: each row must be finite and non-decreasing from 0 to 1.")
+        raise InvalidWarps("Invalid warps: each row must be finite and non-decreasing from 0 to 1.")
     if drop < 0 or ends > 0:
         warps = np.maximum.accumulate(np.clip(warps, 0.0, 1.0), axis=1)
         warps[:, 0], warps[:, -1] = 0.0, 1.0

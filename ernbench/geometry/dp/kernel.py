@@ -77,7 +77,7 @@ def _int(value: int) -> ir.Constant:
 
 
 @intrinsic
-def _update_row(  # noqa: PLR0915 (one straight-line emitter)
+def _update_row(
     _typing: Any, steps: Any, ring: Any, table: Any, coefs: Any, sums: Any, costs: Any,
     where: Any, bound: Any,
 ) -> Any:  # fmt: skip
@@ -179,7 +179,9 @@ def _update_row(  # noqa: PLR0915 (one straight-line emitter)
         found = [builder.load(cell) for cell in alive]
         return context.make_tuple(builder, signature.return_type, found)
 
-    return types.UniTuple(types.int64, 2)(steps, ring, table, coefs, sums, costs, where, bound), emit
+    return types.UniTuple(types.int64, 2)(
+        steps, ring, table, coefs, sums, costs, where, bound
+    ), emit
 
 
 @_jit

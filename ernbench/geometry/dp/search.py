@@ -46,7 +46,7 @@ class Search:
     ) -> np.ndarray:
         """The optimal warps. Earlier results of this search, as `known`, only make it faster."""
         if known is not None:
-            floors = (inner(act(integral(q), known), template) - self.cost(known)) * q.shape[-1]
+            floors = self._values(template, q, known)
         elif q.shape[-1] >= _COARSEST:
             floors = self._run(template, q, self._guides(template, q), radius=6)[1]
         else:
@@ -58,6 +58,13 @@ class Search:
     ) -> np.ndarray:
         """The best warps within `radius` cells of the guides."""
         return self._run(template, q, guides, radius)[0]
+
+    def polish(
+        self, template: np.ndarray, q: np.ndarray, guides: np.ndarray, radius: int
+    ) -> np.ndarray:
+        """As `near`, but a smooth guide that beats every path of the lattice is kept."""
+        warps, values, _ = self._run(template, q, guides, radius)
+        return np.where((values > self._values(template, q, guides))[:, None], warps, guides)
 
     def multiscale(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
         """Solve on a coarser grid, then search round that path. Memory is linear in N."""
@@ -71,6 +78,10 @@ class Search:
             return 0.0
         root = np.sqrt(np.maximum(np.diff(warps), 0.0) * (warps.shape[1] - 1))
         return self.penalty * np.mean((1 - root) ** 2, axis=1)
+
+    def _values(self, template: np.ndarray, q: np.ndarray, warps: np.ndarray) -> np.ndarray:
+        """What the kernel maximises."""
+        return (inner(act(integral(q), warps), template) - self.cost(warps)) * q.shape[-1]
 
     def _guides(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
         cells = q.shape[-1] // _FACTOR

@@ -1,0 +1,1 @@
+"""Diffeomorphic Temporal Alignment Nets."""

@@ -1,0 +1,59 @@
+"""Other people's SRVF aligners at their own defaults. They need the extra `peers`."""
+
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from ernbench.aligner import Aligner, Count, NonNegative
+from ernbench.support import Unsuitable
+
+
+def _peer(name: str) -> Any:
+    try:
+        return import_module(name)
+    except ImportError:
+        package = name.partition(".")[0]
+        raise Unsuitable(f"{package} is not installed. Run: pip install {package}") from None
+
+
+class _Peer(Aligner):
+    """Options: `penalty` and `max_iter` are passed on, and mean what the library says."""
+
+    penalty: NonNegative = 0.0
+    max_iter: Count = 20
+
+    multichannel = False
+    min_length = 5
+    relative_cost = 500.0
+    max_length = 8_192
+
+
+class Fdasrsf(_Peer):
+    """fdasrsf's Karcher mean and dynamic programming, on one core."""
+
+    min_curves = 2
+
+    def learn(self, X: np.ndarray, y: np.ndarray | None) -> None:
+        model = _peer("fdasrsf").fdawarp(X[:, 0].T.copy(), np.linspace(0, 1, X.shape[2]))
+        model.srsf_align(MaxItr=self.max_iter, lam=self.penalty, cores=1, verbose=False)
+        self.srvf_ = np.ascontiguousarray(model.mqn)
+
+    def find_warps(self, X: np.ndarray) -> np.ndarray:
+        peer, grid = _peer("fdasrsf"), np.linspace(0, 1, X.shape[2])
+        srvfs = (peer.f_to_srsf(curve, grid) for curve in X[:, 0])
+        return np.array(
+            [peer.optimum_reparam(self.srvf_, grid, q, lam=self.penalty) for q in srvfs]
+        )
+
+
+class Fdars(_Peer):
+    """fdars's Karcher mean and dynamic programming. RAYON_NUM_THREADS sets its threads."""
+
+    def learn(self, X: np.ndarray, y: np.ndarray | None) -> None:
+        peer, grid = _peer("fdars").alignment, np.linspace(0, 1, X.shape[2])
+        self.mean_ = peer.karcher_mean(X[:, 0].copy(), grid, self.penalty, self.max_iter)["mean"]
+
+    def find_warps(self, X: np.ndarray) -> np.ndarray:
+        peer, grid = _peer("fdars").alignment, np.linspace(0, 1, X.shape[2])
+        return peer.align_to_target(X[:, 0].copy(), self.mean_, grid, self.penalty)["gammas"]

@@ -1,0 +1,31 @@
+"""The command line: argument parsing and printing. Commands import what they need when they run."""
+
+import errno
+import sys
+
+import typer
+
+from ernbench.cli import align, benchmark
+
+app = typer.Typer(
+    help="Align time series, and benchmark the methods that do so.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("align")(align.align)
+app.command("run")(benchmark.run)
+app.command("report")(benchmark.report)
+app.command("list")(benchmark.list_names)
+app.command("fetch")(benchmark.fetch)
+
+
+def main() -> None:
+    """Exit 2 with one line for wrong usage or unusable input, and 1 for a full disk."""
+    try:
+        app(prog_name="ernbench")
+    except (ValueError, TypeError, OSError) as error:
+        print(f"Error: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        sys.exit(1 if full else 2)

@@ -1,0 +1,117 @@
+"""`ernbench align`."""
+
+import json
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option, echo
+
+
+def align(
+    file: Annotated[Path, Argument(help="CSV, TSV, xlsx, .npy, .ts or .arff.")],
+    options: Annotated[
+        list[str] | None, Argument(help="The method's other options, such as penalty=2.")
+    ] = None,
+    out: Annotated[Path, Option("--out", "-o", help="The folder for the results.")] = Path(
+        "aligned"
+    ),
+    method: Annotated[str | None, Option(help="dpa unless given; see `ernbench list`.")] = None,
+    smoothing: Annotated[str | None, Option(help="auto, 0, or a fraction of the span.")] = None,
+    derivative: Annotated[int | None, Option(help="1 lines up rates of change.")] = None,
+    max_shift: Annotated[float | None, Option(help="In the file's time units.")] = None,
+    trailing_nan: Annotated[
+        Literal["padding", "missing"] | None, Option(help="What empty cells at the end mean.")
+    ] = None,
+    template: Annotated[Path | None, Option(help="A file with one curve to align to.")] = None,
+    save_model: Annotated[Path | None, Option(help="Save the fitted model here.")] = None,
+    model: Annotated[Path | None, Option(help="Apply this saved model.")] = None,
+    layout: Annotated[
+        Literal["rows", "columns", "long", "labelled"] | None,
+        Option(help="A curve a row, a curve a column, a sample a row, or a class label first."),
+    ] = None,
+    header: Annotated[bool | None, Option(help="Whether the first row is a header.")] = None,
+    id_: Annotated[str | None, Option("--id", help="The column of ids.")] = None,
+    time: Annotated[str | None, Option(help="The column of times.")] = None,
+    value: Annotated[list[str] | None, Option(help="A column to align; repeatable.")] = None,
+    decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")] = None,
+    day_first: Annotated[
+        bool | None, Option("--day-first/--month-first", help="The order in dates.")
+    ] = None,
+    sheet: Annotated[str | None, Option(help="The sheet of a workbook.")] = None,
+    encoding: Annotated[str, Option(help="Of a text file.")] = "utf-8-sig",
+) -> None:
+    """Align the curves in a file. Writes aligned.csv, warps.csv, template.csv and a figure."""
+    from ernbench import registry
+    from ernbench.data.files import read_table
+    from ernbench.data.table import Reading
+    from ernbench.export import FILES, write_alignment
+
+    flags = {"derivative": derivative, "max_shift": max_shift, "trailing_nan": trailing_nan}
+    params: dict[str, Any] = {name: flag for name, flag in flags.items() if flag is not None}
+    params |= _parse([*(options or []), *([f"smoothing={smoothing}"] if smoothing else [])])
+    _protect([file, model, template], [*(out / name for name in FILES), save_model])
+    if template:
+        given = read_table(template, Reading(encoding=encoding)).curves()
+        if len(given) != 1:
+            raise ValueError(f"{template} holds {len(given)} curves; a template is one.")
+    if model and (method or template or set(params) - {"trailing_nan"}):
+        raise ValueError("A saved model keeps its own method and options. Give --model alone.")
+    aligner = registry.load(model) if model else registry.make(method or "dpa", **params)
+
+    values = tuple(value or ())
+    reading = Reading(layout, header, id_, time, values, decimal, day_first, sheet, encoding)
+    table = read_table(file, reading)
+    try:
+        usual = aligner.preparation_.trailing_nan if model else aligner.trailing_nan
+        curves = table.curves(trailing_nan or usual)
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{file}: {error}") from None
+    echo("\n".join([f"Read {table.describe(curves)}", *table.notes]))
+    if template:
+        aligner.set_params(template=given.at(curves.grid()[None])[0])
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        result = aligner.align(curves) if model else aligner.fit_align(curves)
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        echo(f"Note: {message}")
+
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".writing-", dir=out) as scratch:
+        write_alignment(Path(scratch), table, result)
+        if save_model:
+            save_model.parent.mkdir(parents=True, exist_ok=True)
+            aligner.save(save_model)
+        for name in FILES:
+            Path(scratch, name).replace(out / name)
+    scores = result.scores()
+    echo(
+        "Variance {variance_before:.4g} to {variance:.4g} (centred {centred_variance:.4g}); elastic"
+        " variance {elastic_variance_before:.4g} to {elastic_variance:.4g}; ".format(**scores)
+        + f"smoothing {result.smoothing:.3g}.\nWrote {', '.join(FILES)} to {out}."
+    )
+
+
+def _parse(options: list[str]) -> dict[str, Any]:
+    params = {}
+    for option in options:
+        name, equals, text = option.partition("=")
+        if not equals:
+            raise ValueError(f"Expected one file and then options as name=value, got {option!r}.")
+        try:
+            params[name] = json.loads(f"0{text}" if text.startswith(".") else text)
+        except ValueError:
+            params[name] = text
+    return params
+
+
+def _protect(inputs: list[Path | None], outputs: list[Path | None]) -> None:
+    targets = [path.resolve() for path in outputs if path]
+    if len(set(targets)) < len(targets):
+        raise ValueError("--save-model names one of the result files. Choose another name.")
+    for target in filter(Path.exists, targets):
+        if target.is_dir():
+            raise ValueError(f"{target} is a folder, so it cannot be written as a file.")
+        if any(path and path.exists() and path.samefile(target) for path in inputs):
+            raise ValueError(f"Writing {target} would overwrite an input. Choose another place.")

@@ -1,0 +1,73 @@
+"""Finds the data sets of the UCR and UEA archives on disk, and downloads those that are not."""
+
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+from runpy import run_path
+
+from ernbench.data.files import read_table
+
+_SUFFIXES = (".tsv", ".ts", ".txt", ".arff", "")
+
+
+class Unavailable(Exception):
+    """A data set cannot be had. The message says why, and where to put its files."""
+
+
+def bundled_folder() -> Path:
+    """Where aeon keeps the data sets that it ships. Importing aeon would take a second."""
+    spec = find_spec("aeon")
+    assert spec and spec.origin
+    return Path(spec.origin).parent / "datasets" / "data"
+
+
+def archive_names() -> list[str]:
+    """The names that aeon can download, read from its list without importing the package."""
+    return list(run_path(str(bundled_folder().parent / "tsc_datasets.py"))["tsc_zenodo"])
+
+
+def local_names(root: Path) -> list[str]:
+    files = [*root.glob("*/*_TRAIN*"), *root.glob("*_TRAIN*")]
+    return sorted({file.name.rpartition("_TRAIN")[0] for file in files})
+
+
+def find(name: str, root: Path) -> dict[str, Path] | None:
+    """A data set's training and test files, under `root` or else among aeon's own."""
+    for folder in (root / name, root, bundled_folder() / name):
+        for suffix in _SUFFIXES:
+            files = {
+                split: folder / f"{name}_{split.upper()}{suffix}" for split in ("train", "test")
+            }
+            if all(file.is_file() for file in files.values()):
+                return files
+    return None
+
+
+def obtain(name: str, root: Path, offline: bool, download: bool = True) -> dict[str, Path]:
+    if files := find(name, root):
+        return files
+    advice = f"Put {name}_TRAIN.tsv and {name}_TEST.tsv (or .ts) in {name}/ under the data folder."
+    if offline or not download:
+        raise Unavailable(f"Not on disk{', and offline=true' * offline}. {advice}")
+    try:
+        return _download(name, root)
+    except Exception as error:  # the network, the server's files and the disk can all fail
+        raise Unavailable(f"The download failed ({error}). {advice}") from error
+
+
+def _download(name: str, root: Path) -> dict[str, Path]:
+    """aeon sees only a temporary folder, and nothing is moved in before it has been read."""
+    from aeon.datasets import load_classification
+
+    root.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".download-", dir=root) as scratch:
+        load_classification(name, extract_path=scratch)
+        fetched = {s: Path(scratch, name, f"{name}_{s.upper()}.ts") for s in ("train", "test")}
+        for file in fetched.values():
+            read_table(file).curves()
+        (root / name).mkdir(exist_ok=True)
+        targets = {split: root / name / file.name for split, file in fetched.items()}
+        for split, target in targets.items():
+            if not target.exists():
+                fetched[split].rename(target)
+        return targets

@@ -1,0 +1,63 @@
+"""Reads curves from any file that ernbench knows."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ernbench.data.cells import check_file, read_cells
+from ernbench.data.layouts import read_sheet
+from ernbench.data.sheet import split
+from ernbench.data.spelling import class_names
+from ernbench.data.table import Reading, Table, numbered
+
+_ARCHIVE_NAME = re.compile(r".*_(TRAIN|TEST)(\.tsv|\.txt)?", re.IGNORECASE)
+
+
+def read_table(path: Path, reading: Reading | None = None) -> Table:
+    """The curves of a delimited, xlsx, npy, ts or arff file. Every error names the file."""
+    reading, suffix = reading or Reading(), path.suffix.lower()
+    try:
+        check_file(path)
+        if suffix == ".npy":
+            return _array(path, reading)
+        if suffix in (".ts", ".arff"):
+            return _through_aeon(path, suffix)
+        if suffix in (".xls", ".ods"):
+            raise ValueError("Save this workbook as .xlsx or .csv.")
+        cells = read_cells(path, reading.encoding, reading.sheet)
+        headless = re.fullmatch(r"[-+.\deE]+", "".join(cells.text[0, 1:2]))
+        if reading.layout is None and _ARCHIVE_NAME.fullmatch(path.name) and headless:
+            titled = cells.text[0, 0].lower() in ("id", "label", "class")
+            reading = reading if titled else replace(reading, layout="labelled")
+        return read_sheet(split(cells, reading))
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _array(path: Path, reading: Reading) -> Table:
+    try:
+        values = np.load(path, mmap_mode="r", allow_pickle=False)
+    except (ValueError, EOFError) as error:
+        raise ValueError(f"This is not an array of numbers saved by NumPy ({error}).") from None
+    values = np.atleast_2d(values)
+    if reading.layout == "columns" and values.ndim == 2:
+        return Table(values.T, "columns", {"id": numbered(values.shape[1])})
+    return Table(values, "rows", {"id": numbered(len(values))})
+
+
+def _through_aeon(path: Path, suffix: str) -> Table:
+    from aeon.datasets import load_from_arff_file, load_from_ts_file
+
+    try:
+        if suffix == ".ts":
+            X, y = load_from_ts_file(str(path), encoding="utf-8-sig")
+        else:
+            X, y = load_from_arff_file(str(path))
+    except (OSError, IndexError, KeyError, ValueError) as error:
+        raise ValueError(f"This {suffix} file is damaged or cut off ({error}).") from None
+    if not len(X):
+        raise ValueError("The file has a header and no rows.")
+    labels = {"id": numbered(len(X))} | ({"label": class_names(y)} if len(y) else {})
+    return Table([curve[0] if len(curve) == 1 else curve for curve in X], "rows", labels)

@@ -1,0 +1,87 @@
+"""Writes an alignment as CSV files, in the orientation of the table that it came from."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ernbench.alignment import Alignment
+from ernbench.data.table import Table
+from ernbench.support import inert
+
+FILES = ("aligned.csv", "warps.csv", "template.csv", "alignment.png")
+
+
+def write_alignment(folder: Path, table: Table, result: Alignment) -> None:
+    """Write FILES. Warps are in the table's time units."""
+    start, span = result.curves.extent()
+    own_times = start + span * result.grid
+    longest = int(span.argmax())  # its times head a table whose curves differ in span
+    shared = own_times[longest : longest + 1]
+    spell = table.axis.spell if table.axis else np.asarray
+    given = result.curves.time_table()[longest, : result.curves.lengths[longest]]
+    fits = len(given) == shared.size and np.abs(given - shared).max() < 0.01 * span.max() / len(
+        given
+    )
+    if fits:
+        shared = given[None]
+    heading = table.time_labels[: len(given)] if fits and table.time_labels else spell(shared[0])
+    times = spell(shared if result.curves.shares_grid else own_times)
+    channels = table.channels or ["value"]
+    template_labels = {next(iter(table.labels)): ["template"]}
+    for name, labels, values, names, at in (
+        (FILES[0], table.labels, result.aligned, channels, times),
+        (FILES[1], table.labels, spell(result.warp_times), ["warp"], times),
+        (FILES[2], template_labels, result.template[None], channels, spell(shared)),
+    ):
+        cube = values.reshape(len(values), -1, values.shape[-1])
+        if table.layout == "long":
+            rows = _long(labels, table.time_name, at, names, cube)
+        elif table.layout == "columns":
+            ids = next(iter(labels.values()))
+            rows = _wide({table.time_name: _texts(heading)}, ids, cube.transpose(2, 1, 0))
+        else:
+            rows = _wide(labels, _texts(heading), cube)
+        with open(folder / name, "w", encoding="utf-8", newline="") as file:
+            _write(file, rows)
+    result.plot().savefig(folder / FILES[3], dpi=110)
+
+
+Row = tuple[list[Any], np.ndarray]  # its cells of text, and then its values
+
+
+def _texts(values: Any) -> list[str]:
+    return [value if isinstance(value, str) else f"{value:.15g}" for value in values]
+
+
+def _wide(labels: dict[str, list[str]], heading: list[str], cube: np.ndarray) -> Iterator[Row]:
+    several = cube.shape[1] > 1
+    yield [*labels, *["channel"] * several, *heading], np.empty(0)
+    for cells, curve in zip(zip(*labels.values(), strict=True), cube, strict=True):
+        for channel, values in enumerate(curve):
+            yield [*cells, *[channel] * several], values
+
+
+def _long(
+    labels: dict[str, list[str]], time: str, times: np.ndarray, names: list[str], cube: np.ndarray
+) -> Iterator[Row]:
+    yield [*labels, time, *names], np.empty(0)
+    for k, cells in enumerate(zip(*labels.values(), strict=True)):
+        for moment, values in zip(_texts(times[k % len(times)]), cube[k].T, strict=True):
+            yield [*cells, moment], values
+
+
+def _write(file: Any, rows: Iterable[Row]) -> None:
+    """Text goes through the csv module. Numbers need no quoting, and formatting a whole row of
+    them at once is several times faster."""
+    writer = csv.writer(file, lineterminator="")
+    for cells, values in rows:
+        writer.writerow([inert(_one_line(cell)) for cell in cells])
+        form = ",%s" if values.dtype.kind == "U" else ",%.15g"
+        file.write(form * len(values) % tuple(values.tolist()) + "\n")
+
+
+def _one_line(cell: Any) -> Any:
+    return " ".join(cell.splitlines()) if isinstance(cell, str) else cell

@@ -1,0 +1,84 @@
+"""Digests of data and of code, which decide whether a stored result still stands."""
+
+import ast
+import hashlib
+import sys
+import sysconfig
+from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+
+from ernbench.records import digest
+
+_OURS = ("ernbench", "ernbench_baselines")
+_SCORING = ("ernbench.aligner", "ernbench.classifier", "ernbench.harness.measure")
+_LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def _source(module: str) -> Path | None:
+    """A module's file, found without running it."""
+    top, *parts = module.split(".")
+    try:
+        spec = find_spec(top)
+    except ValueError:
+        return None
+    for part in parts:
+        folders = spec and spec.submodule_search_locations
+        spec = PathFinder.find_spec(part, list(folders)) if folders else None
+    return Path(spec.origin) if spec and spec.origin and spec.has_location else None
+
+
+@cache
+def _imports(module: str, path: Path) -> list[str]:
+    """Every name that the file imports, also inside functions, and their packages."""
+    package = module if path.name == "__init__.py" else module.rpartition(".")[0]
+    names = [package] if package else []
+    for node in ast.walk(ast.parse(path.read_bytes() if path.suffix == ".py" else b"")):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
+            base = resolve_name("." * node.level + (node.module or ""), package)
+            names += [base, *(f"{base}.{alias.name}" for alias in node.names)]
+    return names
+
+
+def sources(module: str) -> dict[str, Path]:
+    """The files on which a method's scores depend: its own package's, ernbench's, and any that
+    are not installed libraries, as far as they are imported."""
+    own, found, todo = (*_OURS, module.split(".")[0]), {}, [module, *_SCORING]
+    while todo:
+        name = todo.pop()
+        top = name.split(".")[0]
+        if name in found or top in sys.stdlib_module_names:
+            continue
+        path = _source(name)
+        if path and (top in own or not is_installed(path)):
+            found[name] = path
+            todo += _imports(name, path)
+    return found
+
+
+def is_installed(path: Path) -> bool:
+    return "site-packages" in path.parts or any(map(path.is_relative_to, _LIBRARIES))
+
+
+@cache
+def code_digest(module: str) -> str:
+    return digest({name: file_digest(path) for name, path in sources(module).items()})
+
+
+@cache
+def local_modules(module: str) -> dict[str, str]:
+    """The source files that another machine will not have, by their path within a package."""
+    return {
+        "/".join(path.parts[-name.count(".") - 1 - (path.name == "__init__.py") :]): str(path)
+        for name, path in sources(module).items()
+        if name.split(".")[0] not in _OURS and not is_installed(path)
+    }

@@ -1,0 +1,198 @@
+"""A suite: a YAML file, with `key=value` overrides, validated."""
+
+import os
+import re
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import yaml
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from ernbench.data.spelling import class_names
+from ernbench.data.table import Layout
+from ernbench.support import unknown
+
+Protocol = Literal["inductive", "joint"]
+_SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
+_BYTES = {"mb": 1e6, "m": 1e6, "gb": 1e9, "g": 1e9}
+_TEXT_KEYS = {"data", "out", "shard", "cluster", "published", "device"}
+
+
+def _quantity(units: dict[str, Any], example: str) -> BeforeValidator:
+    def parse(value: Any) -> float:
+        match = re.fullmatch(r"([\d.]+)\s*([a-z]*)", str(value).lower())
+        if not match or match[2] not in units:
+            raise ValueError(f"write it as in {example}")
+        return float(match[1]) * units[match[2]]
+
+    return BeforeValidator(parse)
+
+
+def _shard(value: Any) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)/(\d+)", str(value))
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise ValueError("write it as in 3/20, counting from 1")
+    return int(match[1]), int(match[2])
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Simulation(_Strict):
+    """`n` curves in each split. The shape `equation5` is the paper's; the others have true warps."""
+
+    shape: Literal["equation5", "peak", "twin", "wave", "chirp"] = "twin"
+    n: int = Field(100, ge=1)
+    length: int = Field(128, ge=2)
+    warping: float = Field(0.4, ge=0)
+    noise: float = Field(0.0, ge=0)
+
+
+class Dataset(_Strict):
+    """A data set of the archives, unless it is a file or a simulation."""
+
+    label: Annotated[str, BeforeValidator(lambda label: class_names([label])[0])] | None = None
+    file: str | None = None
+    test_file: str | None = None
+    layout: Layout | None = None
+    label_column: str = "label"
+    holdout: float | None = Field(None, gt=0, lt=1)
+    source: str = ""  # where to get the file
+    simulate: Simulation | None = None
+    sweep: Literal["n", "T"] | None = None
+
+
+class Method(BaseModel):
+    """Keys other than these are the method's own options."""
+
+    model_config = ConfigDict(extra="allow")
+
+    method: str | None = None  # where it is not the entry's name
+    protocol: Protocol | None = None
+    datasets: list[str] | None = None  # run on these alone
+
+
+class Suite(_Strict):
+    name: str
+    description: str = ""
+    datasets: dict[str, Dataset] = Field(min_length=1)
+    methods: dict[str, Method] = Field(min_length=1)
+    classes: Literal["one", "all"] = "one"
+    classify: bool = False
+    tune: bool = True
+    protocol: Protocol = "inductive"
+    smoothing: Annotated[float, Field(ge=0)] | Literal["auto"] = 0.0
+    seeds: int = Field(1, ge=1, le=1000)
+    show_training: bool = False
+    data: Path = Field(
+        default_factory=lambda: Path(os.environ.get("ERNBENCH_DATA") or "~/.cache/ernbench")
+    )
+    offline: bool = Field(
+        default_factory=lambda: os.environ.get("ERNBENCH_OFFLINE") or False,  # type: ignore[arg-type]
+        validate_default=True,
+    )
+    out: Path | None = None
+    timeout: Annotated[float, _quantity(_SECONDS, "90s, 5m or 2h"), Field(gt=0)] = 1800.0
+    memory: Annotated[float, _quantity(_BYTES, "500MB or 8GB"), Field(gt=0)] | None = None
+    workers: int | None = Field(None, ge=1, le=4096)
+    threads: int | None = Field(None, ge=1, le=4096)
+    device: str = "cpu"
+    cluster: str | None = None
+    shard: Annotated[tuple[int, int], BeforeValidator(_shard)] = (1, 1)
+    dry_run: bool = False
+    published: Path | None = None
+    home: Path = Path()  # the folder of the suite's file, where its other files are looked for
+
+    @property
+    def folder(self) -> Path:
+        return (self.out or Path("results", "runs", self.name)).expanduser()
+
+
+def built_in() -> dict[str, Path]:
+    folder = Path(str(files("ernbench_suites")))
+    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+
+
+def load_suite(arguments: list[str]) -> Suite:
+    """The suite that `suite=` names, narrowed by `methods=` and `datasets=`, then overridden."""
+    overrides = {}
+    for argument in arguments:
+        key, equals, value = argument.partition("=")
+        if not equals:
+            raise ValueError(f"Expected key=value, as in suite=ucr, but got {argument!r}.")
+        overrides[key] = value
+    chosen = overrides.pop("suite", "quick")
+    path = built_in().get(chosen) or Path(chosen).expanduser()
+    if not path.is_file():
+        raise unknown("suite", chosen, [*built_in(), *map(str, path.parent.glob("*.y*ml"))])
+    try:
+        config = _merged(path, overrides)
+        return Suite.model_validate({"name": path.stem, "home": path.parent, **config})
+    except (yaml.YAMLError, OmegaConfBaseException, UnicodeError) as error:
+        raise ValueError(f"{chosen} or an override is not valid YAML: {error}") from None
+    except ValidationError as error:
+        raise _one_line(error) from None
+
+
+def _merged(path: Path, overrides: dict[str, str]) -> Any:
+    config = yaml.safe_load(path.read_text("utf-8-sig"))
+    if not isinstance(config, dict):
+        raise ValueError(f"{path} must be a mapping with the keys datasets and methods.")
+    for key in ("methods", "datasets"):
+        entries = config[key] = _entries(config.get(key), key)
+        if key in overrides:
+            names = [name.strip() for name in overrides.pop(key).strip("[]").split(",")]
+            config[key] = {name: entries.get(name, {}) for name in names if name}
+    for name in list(config["datasets"]):
+        if not config["datasets"][name] and Path(name).suffix and Path(name).is_file():
+            stem = Path(name).stem
+            if stem in config["datasets"]:
+                raise ValueError(f"Two data sets would be called {stem!r}. Name them in a suite.")
+            config["datasets"][stem] = config["datasets"].pop(name) | {"file": name}
+    for key, text in overrides.items():
+        section, _, rest = key.partition(".")
+        target = config
+        if rest and section in ("methods", "datasets"):
+            names = [name for name in config[section] if rest.startswith(f"{name}.")]
+            if not names:
+                raise unknown(f"entry of {section}", rest.split(".")[0], config[section])
+            name = max(names, key=len)
+            target, key = config[section][name], rest.removeprefix(f"{name}.")
+        if key in _TEXT_KEYS:
+            target[key] = text
+        else:
+            merged: Any = OmegaConf.merge(
+                {k: v for k, v in target.items() if k == key.split(".")[0]},
+                OmegaConf.from_dotlist([f"{key}={text}"]),
+            )
+            target.update(OmegaConf.to_container(merged))
+    return config
+
+
+def _entries(value: Any, key: str) -> dict[str, dict[str, Any]]:
+    """A mapping from names to settings, which may be written as a list."""
+    entries: dict[str, dict[str, Any]] = {}
+    for item in value if isinstance(value, list) else [value] if value else []:
+        for name, settings in item.items() if isinstance(item, dict) else [(item, None)]:
+            if str(name) in entries:
+                raise ValueError(f"{key} lists {name!r} twice. Give each entry its own name.")
+            if not isinstance(settings, dict | None):
+                raise ValueError(f"{key}.{name} must be a mapping of settings, not {settings!r}.")
+            entries[str(name)] = dict(settings or {})
+    return entries
+
+
+def _one_line(error: ValidationError) -> ValueError:
+    first = min(error.errors(), key=lambda e: e["type"] != "extra_forbidden")
+    where = [str(part) for part in first["loc"] if re.fullmatch(r"[^\[\]]+", str(part))]
+    if first["type"] == "extra_forbidden":
+        model: Any = {1: Suite, 3: Dataset}.get(len(where), Simulation)
+        return unknown("key", where[-1], [*model.model_fields, "suite"])
+    if first["type"] == "literal_error":
+        return unknown(where[-1], str(first["input"]), re.findall("'(.*?)'", first["msg"]))
+    problem = first["msg"].removeprefix("Value error, ")
+    return ValueError(f"Bad value {first['input']!r} for {'.'.join(where)}: {problem}.")

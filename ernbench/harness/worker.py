@@ -1,0 +1,130 @@
+"""The fork server, and the child that it forks for each job.
+
+The supervisor starts `python -m ernbench.harness.worker` as the leader of a new process group,
+with thread counts already in its environment. It writes a job's folder to standard input and
+reads back the child's exit status. If standard input closes, for whatever reason, the whole
+group ends.
+"""
+
+import gc
+import os
+import re
+import resource
+import select
+import shutil
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+
+from ernbench.harness import fingerprint
+from ernbench.harness.datasets import load_splits
+from ernbench.harness.job import Job
+from ernbench.harness.measure import measure, timed, warm_up
+from ernbench.registry import make
+from ernbench.support import InvalidWarps, Unsuitable
+
+_NO_MEMORY = re.compile("out of memory|can't allocate memory")  # as torch says it
+
+
+def peak_memory_mb() -> float:
+    """Linux's `ru_maxrss` would count the parent's peak, so VmHWM is read there."""
+    if sys.platform == "linux":
+        return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 976.6
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+
+def run_job(job: Job, folder: Path) -> None:
+    record = job.record
+    try:
+        if job.shipped_modules:
+            sys.path.insert(0, job.shipped_modules)
+        model = make(job.target, **job.params)
+        if job.shipped_modules and fingerprint.code_digest(type(model).__module__) != job.code:
+            raise RuntimeError("This worker has another version of ernbench or of the method.")
+        train, test = load_splits(job.dataset, job.files)
+        record.warmup_seconds = float(timed(lambda: warm_up(model, train.curves.channels))[1][0])
+        record.base_memory_mb = peak_memory_mb()
+        drawings = measure(job, model, train, test, record)
+        record.status, record.peak_memory_mb = "ok", peak_memory_mb()
+        device = str(job.params.get("device", "cpu"))
+        if device.startswith("cuda") and "torch" in sys.modules:
+            record.device = sys.modules["torch"].cuda.get_device_name(device)
+    except Unsuitable as reason:
+        record, drawings = job.ended("skipped", str(reason)), {}
+    except Exception as error:
+        traceback.print_exc()
+        out_of_memory = isinstance(error, MemoryError) or _NO_MEMORY.search(str(error))
+        status = "invalid" if isinstance(error, InvalidWarps) else "error"
+        record = job.ended(
+            "memory" if out_of_memory else status, f"{type(error).__name__}: {error}"
+        )
+        drawings = {}
+    if record.status != "ok":
+        record.rows, record.accuracy = [], None
+    if drawings:
+        np.savez(folder / "sketch.npz", allow_pickle=False, **drawings)
+    (folder / "record.json").write_text(record.model_dump_json(), "utf-8")
+
+
+def _preload(job: Job) -> None:
+    """Import what jobs will share, once. A user's own module is only ever imported in a child."""
+    for module in job.preload:
+        import_module(module)
+    if job.target == "dpa":
+        warm_up(make("dpa", n_jobs=1), channels=1)
+    gc.freeze()
+
+
+def _child(job: Job, folder: Path) -> None:
+    try:
+        log = os.open(folder / "log", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(log, 1)
+        os.dup2(log, 2)
+        run_job(job, folder)
+    except OSError:
+        traceback.print_exc()
+        os._exit(os.EX_IOERR)
+    except BaseException:
+        traceback.print_exc()
+        os._exit(1)
+    os._exit(0)
+
+
+def serve() -> None:
+    replies = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)  # nothing that an import prints can be taken for a reply
+    woken, wake = os.pipe()
+    os.set_blocking(wake, False)
+    signal.set_wakeup_fd(wake)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    while line := sys.stdin.readline():
+        folder = Path(line.rstrip("\n"))
+        job = Job.model_validate_json((folder / "job.json").read_bytes())
+        with suppress(Exception):  # the child reports what cannot be imported
+            _preload(job)
+        if (pid := os.fork()) == 0:
+            signal.set_wakeup_fd(-1)
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            replies.close()
+            _child(job, folder)
+        print(pid, file=replies)
+        while not (ended := os.waitpid(pid, os.WNOHANG))[0]:
+            if sys.stdin in select.select([sys.stdin, woken], [], [])[0]:
+                shutil.rmtree(folder, ignore_errors=True)
+                return
+            os.read(woken, 64)
+        print(os.waitstatus_to_exitcode(ended[1]), file=replies)
+
+
+if __name__ == "__main__":
+    try:
+        serve()
+    except Exception:
+        traceback.print_exc()
+    os.killpg(os.getpid(), signal.SIGKILL)

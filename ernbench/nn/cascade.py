@@ -1,0 +1,182 @@
+"""A coarse-to-fine cascade: dense stages find the large shifts, and local ones the detail."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from ernbench.aligner import Positive
+from ernbench.geometry.srvf import act, coarsen, elastic_variance, inner, integral, srvf
+from ernbench.geometry.warps import compose, warp
+from ernbench.nn.losses import class_means
+from ernbench.nn.network import Network, cumulative_softmax, normalised_sum
+
+_COARSE_CELLS = 64
+_DENSE_SLOPES = (8, 16, 32)
+_DENSE_HIDDEN = 64
+_FEATURES, _PATCH, _WINDOW, _LOCAL_HIDDEN = 4, 4, 12, 24
+_REACH = 3.0  # cells that one local stage may move a point
+_BATCHES_AN_EPOCH = 10
+_HOLD = 100.0  # the weight that keeps the mean warp at the identity
+
+
+def _stretch(values: Tensor, length: int) -> Tensor:
+    """(n, m) values on an even grid of another length."""
+    if values.shape[1] == length:
+        return values
+    return F.interpolate(values[:, None], length, mode="linear", align_corners=True)[:, 0]
+
+
+def _zeroed(layer: nn.Linear) -> nn.Linear:
+    """A stage starts as the identity."""
+    nn.init.zeros_(layer.weight)
+    nn.init.zeros_(layer.bias)
+    return layer
+
+
+class DenseStage(nn.Module):
+    """Sees the whole curve and its Q under the warp so far, and emits a few bounded log-slopes."""
+
+    def __init__(self, channels: int, cells: int, slopes: int) -> None:
+        super().__init__()
+        hidden = _DENSE_HIDDEN
+        self.layers = nn.Sequential(
+            nn.Linear(channels * (2 * cells + 1), hidden), nn.LayerNorm(hidden), nn.SiLU(),
+            nn.Linear(hidden, hidden), nn.LayerNorm(hidden), nn.SiLU(),
+            _zeroed(nn.Linear(hidden, slopes)), nn.Tanh(),
+        )  # fmt: skip
+
+    def forward(self, curves: Tensor, moved: Tensor) -> Tensor:
+        log_slopes = self.layers(torch.cat([curves, moved], dim=2).flatten(1))
+        return cumulative_softmax(_stretch(log_slopes, moved.shape[2]))
+
+
+class LocalStage(nn.Module):
+    """Compares Q with the template in a sliding window, and shifts and stretches the cells in its
+    middle. It is a strided convolution, written as a matrix product because that is faster."""
+
+    def __init__(self, cells: int) -> None:
+        super().__init__()
+        self.cells = cells
+        self.layers = nn.Sequential(
+            nn.Linear(_FEATURES * _WINDOW, _LOCAL_HIDDEN), nn.ReLU(inplace=True),
+            _zeroed(nn.Linear(_LOCAL_HIDDEN, 2 * _PATCH)), nn.Tanh(),
+        )  # fmt: skip
+
+    def features(self, moved: Tensor, template: Tensor) -> Tensor:
+        """By cell: how well Q matches, whether it would match better one or two cells along, and
+        which of the two is larger. None depends on the curve's sign, level or channels."""
+        wide = F.pad(template, (2, 2))
+        probes = template, wide[..., 3:-1] - wide[..., 1:-3], wide[..., 4:] - wide[..., :-4]
+        own, other = _dot(moved, moved), _dot(template, template)
+        scale = 2 / (own + (other + 0.2))
+        found = [*(_dot(moved, probe) for probe in probes), own - other]
+        return torch.stack([feature * scale for feature in found], dim=2)
+
+    def forward(self, moved: Tensor, template: Tensor) -> Tensor:
+        margin = (_WINDOW - _PATCH) // 2
+        padding = _FEATURES * margin, _FEATURES * (margin + -self.cells % _PATCH)
+        features = F.pad(self.features(moved, template).flatten(1), padding)
+        windows = features.unfold(1, _FEATURES * _WINDOW, _FEATURES * _PATCH).contiguous()
+        shift, growth = self.layers(windows).reshape(len(moved), -1, 2)[:, : self.cells].unbind(2)
+        change = torch.diff(F.pad(_REACH * shift[:, 1:], (1, 1)))
+        return normalised_sum(F.softplus(1 + change + 0.5 * growth, beta=4) + 0.03)
+
+
+def _dot(first: Tensor, second: Tensor) -> Tensor:
+    product = first * second
+    return product.sum(dim=1) if product.shape[1] > 1 else product[:, 0]
+
+
+class CascadeModule(nn.Module):
+    template: Tensor  # the running mean of Q in training
+    scale: Tensor  # brings the training SRVFs to unit size
+
+    def __init__(self, channels: int, length: int, resolution: int) -> None:
+        super().__init__()
+        self.cells = min(_COARSE_CELLS, length - 1)
+        self.dense = nn.ModuleList(DenseStage(channels, self.cells, m) for m in _DENSE_SLOPES)
+        sizes = (resolution // 2, resolution // 2, resolution) if resolution else ()
+        self.local = nn.ModuleList(LocalStage(min(max(m, self.cells), length - 1)) for m in sizes)
+        self.register_buffer("template", torch.zeros(1, channels, length - 1))
+        self.register_buffer("scale", torch.ones(()))
+
+    def stages(self, curves: Tensor, integrals: Tensor, warps: Tensor) -> tuple[Tensor, Tensor]:
+        """The warps after the dense stages, and after all.
+
+        No gradient passes from the local stages to the dense ones, or through what a local stage
+        sees: at fine scales it is mostly noise, and training diverges.
+        """
+        for dense in self.dense:
+            warps = compose(warps, dense(warp(curves, warps), act(integrals, warps)))
+        coarse, warps = warps, warps.detach()
+        local: Any
+        for local in self.local:
+            warps = _stretch(warps, local.cells + 1)
+            template = coarsen(self.template, local.cells)
+            warps = compose(warps, local(act(integrals, warps.detach()), template))
+        return coarse, warps
+
+    def forward(self, curves: Tensor) -> Tensor:
+        start = torch.linspace(0, 1, self.cells + 1, device=curves.device).repeat(len(curves), 1)
+        warps = self.stages(curves, integral(srvf(curves)) * self.scale, start)[1]
+        return _stretch(warps, curves.shape[2])
+
+
+class Cascade(Network):
+    """Trained without labels on the elastic variance of randomly varied training curves, so that
+    eight of them are enough. An epoch is ten batches, whatever the number of curves.
+
+    Options:
+        resolution: the cells of the finest stage, if the curves have that many. More is slower
+            and follows finer detail; 0 leaves the dense stages alone.
+    """
+
+    lr: Positive = 4e-3
+    resolution: Annotated[int, Field(ge=0)] = 256
+
+    max_gradient = 1.0
+    max_length = None
+    chunk_values = 1 << 17
+
+    def build(self, channels: int, length: int) -> nn.Module:
+        return CascadeModule(channels, length, self.resolution)
+
+    def optimiser(self, parameters: Any) -> torch.optim.Optimizer:
+        return torch.optim.AdamW(parameters, lr=self.lr, weight_decay=0.3, fused=True)
+
+    def rate(self, progress: float) -> float:
+        return min(0.05 + 10 * progress, 0.5 * (1 + math.cos(math.pi * progress)))
+
+    def batches(self, n: int) -> Sequence[Tensor]:
+        return torch.randint(n, (_BATCHES_AN_EPOCH, self.batch_size)).unbind()
+
+    def train(self, curves: Tensor, labels: Tensor | None) -> None:
+        q = srvf(curves)
+        self.module_.scale = torch.rsqrt(inner(q, q).mean() + 1e-12)
+        super().train(curves, labels)
+
+    def loss(self, curves: Tensor, labels: Tensor | None) -> Tensor:
+        """Curves vary in height and baseline. They vary in timing by starting from a random warp,
+        since resampling them would blur the detail that the local stages have to learn."""
+        module: Any = self.module_
+        n, _, length = curves.shape
+
+        def wave(size: Any, knots: int, points: int) -> Tensor:
+            return _stretch((size * torch.randn(n, knots)).to(curves), points)
+
+        curves = curves * wave(0.2, 4, length).exp()[:, None] + wave(0.05, 12, length)[:, None]
+        start = cumulative_softmax(wave(0.3 * torch.rand(n, 1), 6, module.cells))
+        q = srvf(curves) * module.scale
+        integrals, total = integral(q), curves.new_zeros(())
+        for found in module.stages(curves, integrals, start):
+            moved = act(integrals, _stretch(found, length))
+            drift = found.mean(dim=0) - torch.linspace(0, 1, found.shape[1], device=found.device)
+            total = total + elastic_variance(q, moved, class_means(moved, labels))
+            total = total + _HOLD * drift.square().mean()
+        module.template = module.template.lerp(moved.detach().mean(dim=0, keepdim=True), 0.05)
+        return total

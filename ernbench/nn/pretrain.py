@@ -1,0 +1,11 @@
+"""Regenerates the shipped weights: `python -m ernbench.nn.pretrain [FILE]`."""
+
+import sys
+
+from ernbench.data.simulation import equation5
+from ernbench.nn.transfer import WEIGHTS
+from ernbench.registry import make
+
+if __name__ == "__main__":
+    curves = equation5(4000, 136, seed=0)  # the training split of the paper's simulation
+    make("ern", smoothing=0, n_jobs=1).fit(curves).save(sys.argv[1] if sys.argv[1:] else WEIGHTS)

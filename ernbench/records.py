@@ -1,0 +1,146 @@
+"""The stored result of a job: one JSON file, and beside it the arrays of its figure."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from ernbench.support import replacing
+
+FORMAT = 1
+Status = Literal[
+    "ok", "error", "invalid", "crashed", "memory", "timeout", "skipped", "unavailable", "missing"
+]
+FAILURES = ("error", "invalid", "crashed", "memory", "timeout")
+
+
+class Row(BaseModel):
+    """One class of a data set."""
+
+    label: str
+    status: Status = "ok"
+    reason: str = ""
+    n_train: int
+    n_test: int
+    length: int
+    channels: int
+    measures: dict[str, float] = {}  # scores, and times in seconds
+    details: dict[str, Any] = {}  # what the fitted method says of itself
+
+
+class Record(BaseModel):
+    """One method, data set and seed. Holds no user name, host name or absolute path."""
+
+    format: int = FORMAT
+    suite: str
+    dataset: str
+    method: str
+    seed: int
+    recipe: str = ""  # digest of all that decides the result, but for the seed
+    implementation: str  # the name of the method's class
+    params: dict[str, Any] = {}
+    protocol: str
+    classes: str  # "all", "one", or the label that was asked for
+    data_digest: str = ""
+    sweep: str | None = None  # "n" or "T", for a point of a scaling curve
+    timeout: float
+    status: Status = "missing"
+    reason: str = ""
+    log: str = ""
+    finished: str = ""
+    cpu: str = ""
+    threads: int = 0
+    device: str = "cpu"
+    versions: dict[str, str] = {}
+    scored_on: str = ""  # the protocol that ran: joint where there is no test split
+    warmup_seconds: float | None = None
+    peak_memory_mb: float | None = None
+    base_memory_mb: float | None = None
+    accuracy: float | None = None
+    test_curves: int | None = None
+    tuned: dict[str, Any] = {}  # what cross-validation chose for the classifier
+    rows: list[Row] = []
+
+    @property
+    def key(self) -> str:
+        return f"{self.recipe}-{self.seed}"
+
+    def path(self, run: Path) -> Path:
+        name = f"{file_name(self.method)}.seed{self.seed}.json"
+        return run / "records" / file_name(self.dataset) / name
+
+    def sketch_path(self, run: Path) -> Path:
+        """Named by the recipe, so that it never goes with another run's record."""
+        return self.path(run).with_suffix(f".{self.recipe[:8]}.npz")
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:20]
+
+
+def file_name(name: str) -> str:
+    """Any name as a safe file name. Different names never meet."""
+    safe = re.sub(r"[^A-Za-z0-9_-]+", "_", name).strip("_-")[:80]
+    return name if safe == name else f"{safe}_{digest(name)[:8]}"
+
+
+def save(record: Record, run: Path, sketch: bytes | None = None) -> None:
+    path = record.path(run)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if sketch:
+        with replacing(record.sketch_path(run)) as temporary:
+            temporary.write_bytes(sketch)
+    with replacing(path) as temporary:
+        temporary.write_text(record.model_dump_json(indent=1) + "\n", "utf-8")
+    for stale in set(path.parent.glob(f"{path.stem}.*.npz")) - {record.sketch_path(run)}:
+        stale.unlink(missing_ok=True)
+
+
+class NewerFormat(ValueError):
+    """A record that only a later ernbench can read, and that this one must not replace."""
+
+
+def _parse(fields: Any, path: Path) -> Record:
+    if isinstance(fields, dict) and fields.get("format", FORMAT) != FORMAT:
+        raise NewerFormat(f"{path} has record format {fields['format']}. Upgrade ernbench.")
+    return Record.model_validate(fields)
+
+
+def load(path: Path) -> Record | None:
+    """The record, or None where it is absent or damaged, so that its job counts as not run."""
+    try:
+        return _parse(json.loads(path.read_bytes()), path)
+    except NewerFormat:
+        raise
+    except (FileNotFoundError, ValueError):
+        return None
+
+
+def save_plan(planned: list[Record], run: Path) -> None:
+    """List the jobs of a run, so that one that never ends is a visible gap in the report."""
+    run.mkdir(parents=True, exist_ok=True)
+    lines = (record.model_dump_json(exclude_defaults=True) for record in planned)
+    with replacing(run / "plan.json") as temporary:
+        jobs = ",\n".join(lines)
+        temporary.write_text(f'{{"format": {FORMAT}, "jobs": [\n{jobs}\n]}}\n', "utf-8")
+
+
+def load_run(run: Path) -> list[Record]:
+    """A run's records in the order of its plan. A job that is still to do is `missing`."""
+    found: dict[tuple[str, str, int], Record] = {}
+    if (plan := run / "plan.json").is_file():
+        content = json.loads(plan.read_bytes())
+        for fields in content["jobs"]:
+            job = _parse({**fields, "format": content["format"]}, plan)
+            found[job.dataset, job.method, job.seed] = job
+    for path in sorted(run.glob("records/*/*.json")):
+        if record := load(path):
+            place = record.dataset, record.method, record.seed
+            if place not in found or found[place].recipe in ("", record.recipe):
+                found[place] = record
+    if not found:
+        raise ValueError(f"{run} holds no records. Name a folder that `ernbench run` wrote.")
+    return list(found.values())

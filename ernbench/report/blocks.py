@@ -1,0 +1,61 @@
+"""The parts of a report, in plain text. Each format escapes and lays them out in its own way."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+GAP = "n/a"
+
+
+class Bold(str):
+    """The best figure among its rivals."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # of its LaTeX file
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+    labels: int = 1  # leading columns of text
+    terminal: bool = False
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    caption: str
+    draw: Callable[[], Any] | None  # None where only an earlier drawing can be shown
+    source: str  # a digest of what it shows, so that it is not drawn twice
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: list[str] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+    logs: dict[str, str] = field(default_factory=dict)
+
+
+def figure(value: float, sd: float = np.nan, digits: int = 4) -> str:
+    """A number, with its standard deviation over seeds where it has one."""
+    if np.isnan(value):
+        return GAP
+    text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e7 else f"{value:#.{digits}g}"
+    return text if np.isnan(sd) else f"{text} ± {sd:.2g}"
+
+
+def best_in_bold(texts: list[str], values: Any, highest: bool = False) -> list[str]:
+    values = np.asarray(values, float) * (-1 if highest else 1)
+    if np.isfinite(values).sum() < 2:
+        return texts
+    best = np.isclose(values, np.nanmin(values), rtol=1e-9, atol=0)
+    return [Bold(text) if is_best else text for text, is_best in zip(texts, best, strict=True)]
+
+
+def listing(names: list[str], most: int = 8) -> str:
+    more = f" and {len(names) - most} more" * (len(names) > most)
+    return ", ".join(names[:most]) + more

@@ -1,0 +1,132 @@
+"""What a report says, section by section."""
+
+from collections import Counter, defaultdict
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ernbench import plots
+from ernbench.records import FAILURES, Record, digest, file_name
+from ernbench.report import comparison, figures, tables
+from ernbench.report.blocks import Picture, Section, listing
+from ernbench.report.published import Figure
+from ernbench.report.results import Results, machine
+from ernbench.report.statistics import groups
+
+_MOST_BARS = 12
+_PROTOCOLS = {
+    "inductive": "inductive (fit on the training split, score the test split)",
+    "joint": "joint (fit on the very curves that are scored)",
+}
+_SCORES = (
+    "Variance is the paper's score, and one warp common to all curves can lower it without "
+    "aligning anything. Centred variance is taken after removing the mean warp, and methods are "
+    "ranked on it. Elastic variance, DPA's objective, cannot be lowered by pinching. Warp size "
+    "and drift are the phase distances of the warps and of their mean, in radians."
+)
+
+
+def sections(
+    results: Results, sketches: dict[str, Path], published: dict[str, dict[str, Figure]] | None
+) -> list[Section]:
+    """`sketches` holds the file of each record's curves, by its key."""
+    terms = _terms(results)
+    found = [Section("Protocol", [_protocol(results, terms), _SCORES])]
+    for k, group in enumerate(groups(results), 1):
+        found.append(comparison.compare(results, group, f"-{k}" * (k > 1), terms))
+    ratio = "over the unaligned; several classes give their geometric mean."
+    by_dataset = Section("By data set", tables=[
+        tables.quality(results, terms),
+        *tables.timing(results, terms),
+        *tables.matrix(results, "centred_ratio", f"Centred variance {ratio} {terms}"),
+        *tables.matrix(results, "elastic_ratio", f"Elastic variance {ratio} {terms}"),
+        *tables.matrix(results, "accuracy", "Nearest-centroid accuracy on the test split, always "
+                       "fitted and tuned on the training split alone.", published),
+        *tables.matrix(results, "warp_error", f"Error against the true warps. {terms}"),
+    ])  # fmt: skip
+    ratios = results.matrix("variance_ratio").dropna(how="all").dropna(axis=1, how="all")
+    if 0 < len(ratios) <= _MOST_BARS:
+        caption = "The paper's score, uncentred, over the unaligned."
+        by_dataset.pictures.append(
+            comparison.picture("variance", caption, figures.bars, ratios, ratios)
+        )
+    logs = {
+        f"{r.dataset}, {r.method}, seed {r.seed}: {r.status}": r.log
+        for r in results.records
+        if r.status in FAILURES and r.log
+    }
+    gaps = Section("Gaps", tables=tables.gaps(results), logs=logs)
+    curves = Section("Curves", pictures=_curve_pictures(results, sketches))
+    return [*found, by_dataset, *comparison.scaling(results), gaps, curves]
+
+
+def _terms(results: Results) -> str:
+    """The settings that are printed with every table."""
+    protocols = set(results.rows.protocol)
+    protocol = "inductive unless marked joint" if len(protocols) > 1 else protocols.pop()
+    smoothing = sorted({str(record.params.get("smoothing", "auto")) for record in results.records})
+    return f"Protocol: {protocol}. Smoothing: {' or '.join(smoothing)}."
+
+
+def _protocol(results: Results, terms: str) -> str:
+    """A paragraph to quote in a paper."""
+    records, cells = results.records, results.cells
+    statuses = Counter(record.status for record in records)
+    versions = defaultdict(set)
+    for record in records:
+        for name, version in record.versions.items():
+            versions[name].add(version)
+    protocols = [_PROTOCOLS[name] for name in sorted(set(results.rows.protocol))]
+    text = (
+        f"{len(results.methods)} method(s) were set to run on {len(results.datasets)} data set(s), "
+        f"with up to {cells.seeds.max()} seed(s); a method with no randomness runs once, and ± is "
+        f"the standard deviation over seeds. The protocol is {' or '.join(protocols)}. Data is "
+        f"scored as it is stored. {terms.partition('. ')[2]} Of {len(records)} job(s): "
+        f"{', '.join(f'{count} {status}' for status, count in statuses.most_common())}. The time "
+        f"limit was {' or '.join(f'{t:g}' for t in sorted({r.timeout for r in records}))} s a job. "
+        "Classes and seeds are reduced to one figure a data set before any ranking or test. Where "
+        "any class or seed of a method has no result, that data set is left out of the means and "
+        "tests of all methods compared with it, and is named."
+    )
+    if (
+        undefined := cells[(cells.status == "ok") & (cells.defined < cells.classes)]
+        .index.unique(0)
+        .tolist()
+    ):
+        text += (
+            " A class with no variance to remove, such as one of a single curve, has no ratio and "
+            f"is left out of its data set's figure; this affects {listing(undefined)}."
+        )
+    if results.superseded:
+        text += f" {results.superseded} record(s) gave way to later runs of changed code."
+    if machines := sorted({machine(record) for record in records} - {""}):
+        libraries = (f"{name} {' or '.join(sorted(own))}" for name, own in versions.items())
+        text += f" Hardware: {'; '.join(machines)}. Versions: {', '.join(libraries)}."
+    return text
+
+
+def _curve_pictures(results: Results, sketches: dict[str, Path]) -> list[Picture]:
+    """For each data set, five panels for each method, from its first seed."""
+    chosen: dict[str, dict[str, Record]] = defaultdict(dict)
+    for record in results.records:
+        if record.status == "ok" and record.implementation != "Identity":
+            chosen[record.dataset].setdefault(record.method, record)
+    pictures = []
+    for dataset, own in chosen.items():
+        files = {method: sketches[r.key] for method, r in own.items() if r.key in sketches}
+        draw = partial(_draw_curves, dataset, files) if files else None
+        source = digest(sorted((method, record.key) for method, record in own.items()))
+        caption = f"{dataset}: up to {plots.MAX_CURVES} curves; means and bands are of them all."
+        pictures.append(Picture(f"curves-{file_name(dataset)}", caption, draw, source))
+    return pictures
+
+
+def _draw_curves(dataset: str, files: dict[str, Path]) -> object:
+    rows = {}
+    for method, path in files.items():
+        with np.load(path) as arrays:
+            label = str(arrays["label"])
+            for split, sketch in sorted(plots.unpack(arrays).items(), reverse=True):
+                rows[method if split == "test" else f"{method}\n({split})"] = sketch
+    return plots.five_panels(rows, dataset if label == "all" else f"{dataset}, class {label}")

@@ -1,0 +1,91 @@
+"""The figures that compare methods."""
+
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ernbench.report.statistics import ALPHA, RANKED, Ranking
+
+_MOST_PAIRS = 15
+
+
+def critical_difference(ranking: Ranking) -> Figure:
+    from scikit_posthocs import critical_difference_diagram
+
+    figure = Figure(figsize=(8, 1.4 + 0.17 * len(ranking.ranks)), layout="constrained")
+    axes = figure.subplots()
+    critical_difference_diagram(ranking.ranks, ranking.holm, alpha=ALPHA, ax=axes)
+    axes.set_title(f"Mean rank on {RANKED[ranking.score]}, {len(ranking.values)} data sets")
+    return figure
+
+
+def pairwise(ranking: Ranking) -> Figure:
+    """Every pair of methods or, where they are many, the best against each of the others."""
+    names = list(ranking.ranks.sort_values(kind="stable").index)
+    pairs = list(combinations(names, 2))
+    if len(pairs) > _MOST_PAIRS:
+        pairs = list(product(names[:1], names[1:]))
+    wide = min(len(pairs), 5)
+    tall = -(-len(pairs) // wide)
+    figure = Figure(figsize=(2.6 * wide + 0.4, 2.7 * tall), layout="constrained")
+    for k, (a, b) in enumerate(pairs, 1):
+        axes, values = figure.add_subplot(tall, wide, k), ranking.values[[a, b]]
+        ends = [values.min(axis=None), values.max(axis=None)]
+        axes.plot(ends, ends, color="0.6", lw=0.8)
+        axes.scatter(values[a], values[b], s=12)
+        axes.set(xlabel=a, ylabel=b)
+        axes.set_title(f"{a} wins {ranking.wins.loc[a, b]}, loses {ranking.wins.loc[b, a]}", size=9)
+    return figure
+
+
+def pareto(points: pd.DataFrame) -> Figure:
+    """Methods by their mean `centred_ratio` against each of their two times."""
+    figure = Figure(figsize=(10, 4), layout="constrained")
+    labels = {"align_seconds": "Seconds to align", "total_seconds": "Seconds to fit and align"}
+    for axes, (time, label) in zip(figure.subplots(1, 2), labels.items(), strict=True):
+        ordered = points.sort_values(time)
+        front = ordered[ordered.centred_ratio <= ordered.centred_ratio.cummin()]
+        axes.step(front[time], front.centred_ratio, where="post", color="0.5", label="Pareto front")
+        for name, point in points.iterrows():
+            marker = "osD^"[points.index.get_loc(name) // 5 % 4]
+            axes.scatter(
+                point[time], point.centred_ratio, marker=marker, label=f" {name}", zorder=3
+            )
+        axes.set(xscale="log", xlabel=label, ylabel="Centred variance over unaligned")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper", frameon=False)
+    return figure
+
+
+def bars(ratios: pd.DataFrame) -> Figure:
+    """The paper's figure 6: the variance that each method leaves, by data set."""
+    import seaborn as sns
+
+    figure = Figure(figsize=(11, 4.2), layout="constrained")
+    axes = figure.subplots()
+    long = ratios.rename_axis(index="dataset", columns="method").stack().dropna()
+    palette = sns.color_palette("tab10" if ratios.shape[1] <= 10 else "tab20", ratios.shape[1])
+    sns.barplot(
+        long.rename("ratio").reset_index(), x="dataset", y="ratio", hue="method",
+        hue_order=list(ratios.columns), palette=palette, errorbar=None, ax=axes,
+    )  # fmt: skip
+    axes.set(xlabel="", ylabel="Variance over unaligned")
+    axes.tick_params(axis="x", labelrotation=15, labelsize=8)
+    if axes.get_legend():
+        sns.move_legend(axes, "upper left", bbox_to_anchor=(1, 1), frameon=False, title=None)
+    return figure
+
+
+def scaling(points: pd.DataFrame, costs: dict[str, str]) -> Figure:
+    sweeps = points.groupby("sweep")
+    figure = Figure(figsize=(12, 3.2 * len(sweeps)), layout="constrained")
+    grid = figure.subplots(len(sweeps), len(costs), squeeze=False)
+    for row, (sweep, own) in zip(grid, sweeps, strict=True):
+        for axes, (cost, label) in zip(row, costs.items(), strict=True):
+            for method, line in own.sort_values("size").groupby("method"):
+                positive = np.where(line[cost] > 0, line[cost], np.nan)
+                axes.loglog(line["size"], positive, "o-", label=f" {method}")
+            axes.set(xlabel=sweep, ylabel=label)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper", frameon=False)
+    return figure

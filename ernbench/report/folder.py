@@ -1,0 +1,92 @@
+"""Writes the report's folder, and leaves alone what is already up to date."""
+
+import json
+import warnings
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from ernbench import records
+from ernbench.report.blocks import Picture
+from ernbench.report.published import read_published
+from ernbench.support import inert, replacing
+
+_MANIFEST = "manifest.json"
+
+
+def write_report(runs: list[Path], out: Path, published: Path | None, reuse: bool) -> str:
+    """Returns the text for the terminal. With `reuse`, a report of the same records stands."""
+    theirs = read_published(published) if published else None
+    if absent := [run for run in runs if not run.is_dir()]:
+        raise ValueError(f"There is no folder {absent[0]}.")
+    out.mkdir(parents=True, exist_ok=True)
+    with FileLock(out / ".lock"):
+        loaded = [(run, record) for run in runs for record in records.load_run(run)]
+        source = records.digest([theirs, [(r.dataset, r.key, r.finished) for _, r in loaded]])
+        before: dict[str, Any] = {"source": None, "files": {}}
+        with suppress(FileNotFoundError, ValueError):
+            before = json.loads((out / _MANIFEST).read_bytes())
+        intact = all((out / name).exists() for name in before["files"])
+        if not (reuse and intact and before["source"] == source):
+            files = _write(loaded, out, theirs, before["files"])
+            for name in set(before["files"]) - set(files):  # only what an earlier report wrote
+                if (out / name).resolve().is_relative_to(out.resolve()):
+                    (out / name).unlink(missing_ok=True)
+            _store(out / _MANIFEST, json.dumps({"source": source, "files": files}, indent=1))
+        return (out / "report.txt").read_text("utf-8")
+
+
+def _write(
+    loaded: list[tuple[Path, records.Record]], out: Path, theirs: Any, before: dict[str, str]
+) -> dict[str, str]:
+    """Returns each file's name, with a digest of what it shows if it is a figure."""
+    from ernbench.report.contents import sections
+    from ernbench.report.documents import render
+    from ernbench.report.results import gather
+
+    results = gather([record for _, record in loaded])
+    sketches = {r.key: path for run, r in loaded if (path := r.sketch_path(run)).exists()}
+    parts, files = sections(results, sketches, theirs), {}
+    for section in parts:
+        for picture in list(section.pictures):
+            names = [f"figures/{picture.name}.{kind}" for kind in ("png", "pdf")]
+            fresh = [n for n in names if before.get(n) == picture.source and (out / n).exists()]
+            if picture.draw and fresh != names:
+                _draw(picture, [out / name for name in names])
+                fresh = names
+            if names[0] not in fresh:
+                section.pictures.remove(picture)
+            files |= dict.fromkeys(fresh, picture.source)
+    parts = [section for section in parts if section.text or section.tables or section.pictures]
+    title = "ernbench: " + ", ".join(dict.fromkeys(record.suite for record in results.records))
+    documents = render(title, parts, out / "figures")
+    rows = results.rows.map(inert)
+    counts = dict.fromkeys(("n_train", "n_test", "length", "channels", "parameters"), "Int64")
+    documents["results.csv"] = rows.astype(counts).to_csv(index=False, lineterminator="\n")
+    for name, text in documents.items():
+        _store(out / name, text)
+    return files | dict.fromkeys(documents, "")
+
+
+def _draw(picture: Picture, paths: list[Path]) -> None:
+    from matplotlib.text import Text
+
+    assert picture.draw
+    paths[0].parent.mkdir(exist_ok=True)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Data has no positive|Attempting to set identical")
+        figure = picture.draw()
+        for text in figure.findobj(Text):
+            if "$" in text.get_text() and "\\mathdefault" not in text.get_text():
+                text.set_parse_math(False)  # a name with dollar signs is not mathematics
+        for path in paths:
+            with replacing(path) as temporary:
+                figure.savefig(temporary, format=path.suffix[1:], dpi=90)
+
+
+def _store(path: Path, text: str) -> None:
+    path.parent.mkdir(exist_ok=True)
+    with replacing(path) as temporary:
+        temporary.write_text(text, "utf-8")

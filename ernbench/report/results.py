@@ -1,0 +1,168 @@
+"""Merges records, and reduces their classes and seeds to one figure a data set."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ernbench.records import Record
+
+SCORES = [
+    "variance_before", "variance", "centred_variance", "elastic_variance_before",
+    "elastic_variance", "warp_size", "drift", "roughness", "warp_error",
+]  # fmt: skip
+TIMES = ["fit_seconds", "align_seconds", "fit_cpu_seconds", "align_cpu_seconds"]
+RATIOS = {
+    "variance_ratio": ("variance", "variance_before"),
+    "centred_ratio": ("centred_variance", "variance_before"),
+    "elastic_ratio": ("elastic_variance", "elastic_variance_before"),
+}
+_COLUMNS = [
+    "dataset", "label", "method", "seed", "status", "n_train", "n_test", "length", "channels",
+    *SCORES, "accuracy", *TIMES, "warmup_seconds", "peak_memory_mb", "base_memory_mb", "protocol",
+    "smoothing", "search", "parameters", "machine", "reason",
+]  # fmt: skip
+_TEXT = {"dataset", "label", "method", "status", "protocol", "search", "machine", "reason"}
+_SMALLEST_RATIO = 1e-6  # a perfect alignment must not take a geometric mean to zero
+_PLACE = ["dataset", "method"]
+
+
+@dataclass(frozen=True)
+class Results:
+    records: list[Record]  # named as the report names them
+    rows: pd.DataFrame  # by data set, class, method, seed and machine: results.csv
+    cells: pd.DataFrame  # by data set and method; no figures unless every class and seed is ok
+    times: pd.DataFrame  # by machine, data set and method, summed over classes
+    superseded: int
+
+    @property
+    def datasets(self) -> list[str]:
+        return list(dict.fromkeys(record.dataset for record in self.records))
+
+    @property
+    def methods(self) -> list[str]:
+        return list(dict.fromkeys(record.method for record in self.records))
+
+    def matrix(self, column: str) -> pd.DataFrame:
+        """Data sets by methods."""
+        return self.cells[column].unstack().reindex(index=self.datasets, columns=self.methods)
+
+    def implementing(self, *classes: str) -> list[str]:
+        return list(dict.fromkeys(r.method for r in self.records if r.implementation in classes))
+
+
+def geometric_mean(values: Any) -> float:
+    return float(np.exp(np.log(values).mean()))
+
+
+def machine(record: Record) -> str:
+    """Times are comparable only within one of these."""
+    if not record.cpu:
+        return ""
+    device = f", {record.device}" * (record.device != "cpu")
+    return f"{record.cpu}, {record.threads} thread{'s' * (record.threads > 1)}{device}"
+
+
+def gather(records: list[Record]) -> Results:
+    records, superseded = _current(_named(records))
+    rows = pd.DataFrame([row for k, r in enumerate(records) for row in _rows(r, k)])
+    rows = rows.reindex(columns=[*_COLUMNS, "record"])
+    rows = rows.astype({c: object if c in _TEXT else float for c in _COLUMNS if c != "seed"})
+    for name, (after, before) in RATIOS.items():
+        ratio = rows[after] / rows[before].where(rows[before] > 0)
+        rows[name] = np.log(ratio.clip(lower=_SMALLEST_RATIO))
+    rows["failed"] = rows.status != "ok"
+    jobs = rows.groupby("record").agg(
+        **{c: (c, "first") for c in (*_PLACE, "seed", "machine", "protocol", "search", "label")},
+        **{c: (c, "mean") for c in (*SCORES, *RATIOS, "accuracy", "smoothing", "length")},
+        **{c: (c, "sum") for c in (*TIMES, "n_train", "n_test")},
+        **{c: (c, "max") for c in ("peak_memory_mb", "base_memory_mb", "failed")},
+        classes=("label", "size"),
+        defined=("centred_ratio", "count"),
+    )
+    jobs[list(RATIOS)] = np.exp(jobs[list(RATIOS)])
+    jobs["status"] = rows[rows.failed].groupby("record").status.first()
+    jobs["total_seconds"] = jobs.fit_seconds + jobs.align_seconds * (jobs.protocol != "joint")
+    once = jobs.sort_values(["failed", "machine"], kind="stable").drop_duplicates([*_PLACE, "seed"])
+    times = _over_seeds(jobs[jobs.machine != ""], ["machine", *_PLACE])
+    return Results(records, rows[_COLUMNS], _over_seeds(once, _PLACE), times, superseded)
+
+
+def _over_seeds(jobs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    figures = [*SCORES, *RATIOS, "accuracy", *TIMES, "total_seconds"]
+    figures += ["peak_memory_mb", "base_memory_mb"]
+    groups = jobs.sort_values("failed", kind="stable").groupby(keys)
+    facts = ["status", "label", "classes", "defined", "n_train", "n_test", "length", "protocol"]
+    cells = groups[[*facts, "search", "smoothing"]].first()
+    cells["seeds"], cells["status"] = groups.size(), cells.status.fillna("ok")
+    spread = groups[figures].mean().join(groups[figures].std(), rsuffix="_sd")
+    return cells.join(spread[cells.status == "ok"])
+
+
+def _rows(record: Record, index: int) -> list[dict[str, Any]]:
+    shared = record.model_dump(include=set(_COLUMNS)) | {"record": index}
+    shared |= {"protocol": record.scored_on or record.protocol, "machine": machine(record)}
+    rows = [
+        {k: row.details.get(k) for k in ("smoothing", "search", "parameters")}
+        | row.model_dump(include=set(_COLUMNS))
+        | row.measures
+        for row in record.rows
+    ]
+    return [shared | row for row in rows or [{"label": ""}]]
+
+
+def _named(records: list[Record]) -> list[Record]:
+    """Give one name to one thing: where settings or data differ under a name, say how."""
+
+    def settings(record: Record) -> dict[str, Any]:
+        options = {k: v for k, v in record.params.items() if k not in ("device", "n_jobs")}
+        return {**options, "protocol": record.protocol, "class": record.implementation}
+
+    methods = _distinguish(records, "method", settings)
+    with_data = [record for record in records if record.data_digest]
+    datasets = _distinguish(
+        with_data, "dataset", lambda r: {"classes": r.classes, "data": r.data_digest[:6]}
+    )
+    return [
+        r.model_copy(update={
+            "method": methods[id(r)], "dataset": datasets.get(id(r), r.dataset),
+        })
+        for r in records
+    ]  # fmt: skip
+
+
+def _distinguish(
+    records: list[Record], field: str, traits: Callable[[Record], dict[str, Any]]
+) -> dict[int, str]:
+    groups, names = defaultdict(list), {}
+    for record in records:
+        groups[getattr(record, field)].append((record, traits(record)))
+    for name, members in groups.items():
+        keys = sorted({key for _, own in members for key in own})
+        varied = [k for k in keys if len({json.dumps(own.get(k)) for _, own in members}) > 1]
+        for record, own in members:
+            suffix = ", ".join(f"{key}={own[key]}" for key in varied if key in own)
+            names[id(record)] = f"{name} ({suffix})" if suffix else name
+    return names
+
+
+def _current(records: list[Record]) -> tuple[list[Record], int]:
+    """One record for each job and machine. Results of older code are never pooled with newer."""
+    latest: dict[tuple[str, str, str], str] = {}
+    best: dict[tuple[str, str, int, str], Record] = {}
+    ran = sorted((r for r in records if r.finished), key=lambda r: (r.status == "ok", r.finished))
+    for record in ran:
+        latest[record.dataset, record.method, machine(record)] = record.recipe
+    current = [r for r in ran if latest[r.dataset, r.method, machine(r)] == r.recipe]
+    for record in current:
+        best[record.dataset, record.method, record.seed, machine(record)] = record
+    covered = {key[:3] for key in best}
+    for record in records:
+        if not record.finished and (record.dataset, record.method, record.seed) not in covered:
+            best.setdefault((record.dataset, record.method, record.seed, ""), record)
+    kept = set(map(id, best.values()))
+    return [record for record in records if id(record) in kept], len(ran) - len(current)

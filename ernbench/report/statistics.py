@@ -1,0 +1,90 @@
+"""Ranks and tests across data sets, after Demšar (2006) and Benavoli et al. (2016)."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
+
+from ernbench.report.results import Results
+
+ALPHA = 0.05
+RANKED = {"centred_ratio": "centred variance", "accuracy": "accuracy", "warp_error": "warp error"}
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Methods compared on one score, over the data sets on which they all have it."""
+
+    score: str
+    values: pd.DataFrame  # data sets by methods, complete
+    left_out: list[str]
+    ranks: pd.Series  # mean rank; 1 is best
+    friedman: float  # p; NaN for fewer than three methods
+    holm: pd.DataFrame  # adjusted p of each pair
+    wins: pd.DataFrame  # data sets on which the row beats the column
+
+
+@dataclass(frozen=True)
+class Group:
+    """Methods that were all set to run on the same data sets."""
+
+    datasets: list[str]
+    methods: list[str]
+    absent: list[str]  # no result on any of them
+    rankings: dict[str, Ranking]
+
+
+def rank(score: str, values: pd.DataFrame, higher_is_better: bool = False) -> Ranking:
+    complete = values.dropna()
+    losses = (-complete if higher_is_better else complete).map(lambda x: float(f"{x:.10g}"))
+    names = list(values.columns)
+    holm = pd.DataFrame(1.0, names, names)
+    pairs = list(combinations(sorted(names), 2))
+    raw = [_wilcoxon(losses[a] - losses[b]) for a, b in pairs]
+    for (a, b), p in zip(pairs, multipletests(raw, method="holm")[1] if raw else [], strict=True):
+        holm.loc[a, b] = holm.loc[b, a] = p
+    friedman = np.nan
+    if len(names) > 2 and len(losses) > 1:
+        tied = (losses.nunique(axis=1) == 1).all()
+        friedman = 1.0 if tied else stats.friedmanchisquare(*losses.to_numpy().T).pvalue
+    wins = pd.DataFrame({b: losses.lt(losses[b], axis=0).sum() for b in names})
+    left_out = list(values.index.difference(complete.index, sort=False))
+    return Ranking(score, complete, left_out, losses.rank(axis=1).mean(), friedman, holm, wins)
+
+
+def _wilcoxon(differences: pd.Series) -> float:
+    """Two-sided, without the zeros. Differences that only rounding tells apart are ties."""
+    values = np.array([float(f"{x:.7g}") for x in differences if x])
+    return float(stats.wilcoxon(values).pvalue) if len(values) > 1 else 1.0
+
+
+def groups(results: Results) -> list[Group]:
+    """One comparison for each set of data sets on which some method was run, largest first."""
+    status = results.matrix("status")
+    planned = {m: frozenset(status.index[status[m].notna()]) for m in status.columns}
+    found = []
+    for covered in sorted(set(planned.values()), key=lambda s: (-len(s), sorted(s))):
+        datasets = [name for name in status.index if name in covered]
+        members = [m for m in status.columns if planned[m] >= covered]
+        methods = [m for m in members if (status.loc[datasets, m] == "ok").any()]
+        rankings = {}
+        for score in RANKED:
+            values = results.matrix(score).loc[datasets, methods]
+            if values.notna().any(axis=None):
+                rankings[score] = rank(score, values, higher_is_better=score == "accuracy")
+        if rankings:
+            found.append(
+                Group(datasets, methods, [m for m in members if m not in methods], rankings)
+            )
+    return found
+
+
+def exponent(sizes: pd.Series, costs: pd.Series) -> float:
+    """The k of cost ∝ sizeᵏ, by least squares on logarithms."""
+    known = (costs > 0) & (sizes > 0)
+    if sizes[known].nunique() < 2:
+        return np.nan
+    return float(np.polyfit(np.log(sizes[known]), np.log(costs[known]), 1)[0])

@@ -1,0 +1,148 @@
+"""The tables that list results data set by data set."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ernbench.report.blocks import GAP, Table, best_in_bold, figure
+from ernbench.report.published import Figure
+from ernbench.report.results import Results
+
+_METHODS_A_TABLE = 7  # more would not fit across a page
+
+
+def _by_dataset(results: Results, cells: pd.DataFrame) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each data set's cells by method, in the report's order."""
+    lookup, methods = {cell.Index: cell for cell in cells.itertuples()}, results.methods
+    for dataset in results.datasets:
+        if own := {m: lookup[dataset, m] for m in methods if (dataset, m) in lookup}:
+            yield dataset, own
+
+
+def _value(cell: Any, column: str, digits: int = 4) -> str:
+    if cell.status != "ok":
+        return cell.status
+    return figure(getattr(cell, column), getattr(cell, f"{column}_sd"), digits)
+
+
+def _method(name: str, cell: Any) -> str:
+    traits = [cell.search] * isinstance(cell.search, str) + ["joint"] * (cell.protocol == "joint")
+    return f"{name} ({', '.join(traits)})" if traits else name
+
+
+def quality(results: Results, terms: str) -> Table:
+    """The paper's table 1, with the scores that keep its variance honest."""
+    rows = []
+    for dataset, cells in _by_dataset(results, results.cells):
+        columns = []
+        for score in ("variance", "centred_variance", "elastic_variance"):
+            texts = [_value(cell, score) for cell in cells.values()]
+            values = [getattr(cell, score) for cell in cells.values()]
+            columns.append(texts if score == "variance" else best_in_bold(texts, values))
+        for (method, cell), *scores in zip(cells.items(), *columns, strict=True):
+            if cell.status != "ok":
+                rows.append([dataset, _method(method, cell), *[""] * 3, cell.status, *[""] * 5])
+                continue
+            rows.append([
+                dataset, _method(method, cell),
+                cell.label if cell.classes == 1 else f"all {cell.classes:.0f}",
+                f"{cell.n_train:.0f}/{cell.n_test:.0f}×{cell.length:.0f}",
+                figure(cell.variance_before), *scores[:2], figure(cell.elastic_variance_before),
+                scores[2], f"{cell.warp_size:.3f}", f"{cell.drift:.3f}",
+            ])  # fmt: skip
+    header = ["Data set", "Method", "Class", "Fit/scored×T", "Before", "Variance", "Centred"]
+    header += ["Elastic before", "Elastic", "Warp size", "Drift"]
+    caption = f"Variance before and after alignment; several classes are averaged. {terms}"
+    return Table("alignment", caption, header, rows, labels=3, terminal=True)
+
+
+def timing(results: Results, terms: str) -> list[Table]:
+    """A table for each machine, so that no speed is taken across two."""
+    tables, idle = [], results.implementing("Identity")
+    references = sorted(results.implementing("DPA"), key=lambda name: name != "dpa")
+    for k, machine in enumerate(results.times.index.unique("machine"), 1):
+        rows = []
+        for dataset, cells in _by_dataset(results, results.times.loc[machine]):
+            dpa = cells.get(references[0]) if references else None
+            for method, cell in cells.items():
+                if method in idle:
+                    continue
+                speeds = [
+                    getattr(dpa, time, np.nan) / getattr(cell, time)
+                    for time in ("align_seconds", "total_seconds")
+                ]
+                rows.append([
+                    dataset, _method(method, cell),
+                    _value(cell, "fit_seconds", 3), _value(cell, "align_seconds", 3),
+                    *(GAP if np.isnan(x) else f"{figure(x, digits=3)}×" for x in speeds),
+                    figure(cell.peak_memory_mb, digits=3),
+                ])  # fmt: skip
+        header = ["Data set", "Method", "Fit (s)", "Align (s)", "Speed aligning"]
+        header += ["Speed with fitting", "Peak MB"]
+        caption = (
+            f"Wall time on {machine}, summed over classes and without compilation. Speed is "
+            f"{references[0] if references else 'DPA'}'s time over the method's; the paper's "
+            f"figure is the one with fitting. {terms}"
+        )
+        if rows:
+            tables.append(Table(f"time-{k}", caption, header, rows, labels=2, terminal=True))
+    return tables
+
+
+def matrix(
+    results: Results,
+    score: str,
+    caption: str,
+    published: dict[str, dict[str, Figure]] | None = None,
+) -> list[Table]:
+    """Data sets by methods, with the best of each row in bold and the spread over seeds."""
+    if results.cells[score].isna().all():
+        return []
+    methods, rows = results.methods, []
+    counts = {r.dataset: r.test_curves for r in results.records if r.test_curves}
+    for dataset, cells in _by_dataset(results, results.cells):
+        texts = [_value(cells[m], score, 3) if m in cells else "not run" for m in methods]
+        values = [getattr(cells.get(m), score, np.nan) for m in methods]
+        theirs = [
+            _published(figures.get(dataset.lower()), counts.get(dataset))
+            for figures in (published or {}).values()
+        ]
+        rows.append([dataset, *best_in_bold(texts, values, score == "accuracy"), *theirs])
+    header = ["Data set", *methods, *(f"{name} (published)" for name in published or {})]
+    if published:
+        caption += (
+            " Published figures were supplied by the user and enter no test. † marks one that is "
+            "no whole count of our test curves, and ‡ one from another split."
+        )
+    return [
+        Table(
+            score.replace("_", "-") + f"-{k // _METHODS_A_TABLE + 1}" * (k > 1),
+            caption,
+            [header[0], *header[k : k + _METHODS_A_TABLE]],
+            [[row[0], *row[k : k + _METHODS_A_TABLE]] for row in rows],
+            terminal=score in ("accuracy", "warp_error"),
+        )
+        for k in range(1, len(header), _METHODS_A_TABLE)
+    ]
+
+
+def _published(theirs: Figure | None, curves: int | None) -> str:
+    if theirs is None:
+        return GAP
+    doubtful = bool(curves and not theirs.is_whole_count(curves))
+    return f"{theirs.accuracy:.3f}" + "†" * doubtful + "‡" * (not theirs.same_split)
+
+
+def gaps(results: Results) -> list[Table]:
+    """Everything that has no result, and why."""
+    failed = results.rows[results.rows.status != "ok"].fillna({"reason": "", "label": ""})
+    failed["job"] = failed.method + (" class " + failed.label).where(failed.label != "", "")
+    grouped = failed.groupby(["dataset", "status", "reason"], sort=False).job.unique()
+    rows = [
+        [dataset, ", ".join(jobs), status, reason or "The job has not finished."]
+        for (dataset, status, reason), jobs in grouped.items()
+    ]
+    header = ["Data set", "Methods", "Status", "Reason"]
+    return [Table("gaps", "Jobs with no result.", header, rows, 4, terminal=True)] if rows else []

@@ -1,0 +1,3 @@
+description: A first look, on data that aeon bundles. Nothing is downloaded.
+datasets: [GunPoint, ArrowHead, ItalyPowerDemand, OSULeaf]
+methods: [none, dpa, ern]

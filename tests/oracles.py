@@ -1,0 +1,71 @@
+"""Naive versions of the kernels, short enough to check by eye."""
+
+from math import gcd
+
+import numpy as np
+from scipy.integrate import solve_ivp
+from torch import nn
+
+
+def move_gain(q1, q2):
+    """N·⟨q1, q2⋆γ⟩ for the straight warp between two stretches of (channels, cells) SRVFs."""
+    a, b = q1.shape[1], q2.shape[1]
+    return np.sum(np.repeat(q1, b, axis=1) * np.repeat(q2, a, axis=1)) / np.sqrt(a * b)
+
+
+def best_value(q1, q2, max_step, penalty=0.0, allowed=lambda i, j: True):
+    """The largest ⟨q1, q2⋆γ⟩ less the penalty, over lattice paths, in float64."""
+    cells = q1.shape[1]
+    steps = range(1, max_step + 1)
+    moves = [(a, b) for a in steps for b in steps if gcd(a, b) == 1]
+    best = {(0, 0): 0.0}
+    for i in range(1, cells + 1):
+        for j in range(1, cells + 1):
+            values = [
+                best[i - a, j - b]
+                + move_gain(q1[:, i - a : i], q2[:, j - b : j])
+                - penalty * a * (1 - np.sqrt(b / a)) ** 2
+                for a, b in moves
+                if (i - a, j - b) in best
+            ]
+            if values and allowed(i, j):
+                best[i, j] = max(values)
+    return best[cells, cells] / cells
+
+
+def cell_means(q, warp, fine=4000):
+    """The mean of (q∘γ)·√γ′ over each cell, by sampling it densely."""
+    cells = len(q)
+    t = (np.arange(cells * fine) + 0.5) / (cells * fine)
+    reached = np.interp(t, np.linspace(0, 1, cells + 1), warp)
+    root = np.repeat(np.sqrt(np.diff(warp) * cells), fine)
+    values = q[np.minimum((reached * cells).astype(int), cells - 1)] * root
+    return values.reshape(cells, fine).mean(axis=1)
+
+
+def ode_flow(field, points):
+    def velocity(_, x):
+        cell = np.clip((x * len(field)).astype(int), 0, len(field) - 1)
+        return field[cell, 0] * x + field[cell, 1]
+
+    return solve_ivp(velocity, (0, 1), points, rtol=1e-10, atol=1e-12).y[:, -1]
+
+
+class PlainErn(nn.Module):
+    """ElasticRegNet in torch's own layers, with the weights of a fused one."""
+
+    def __init__(self, fused):
+        super().__init__()
+        convs = fused.features[0], fused.features[3], fused.head.conv
+        norms = fused.features[2], fused.features[5], fused.head.norm
+        self.layers = nn.Sequential()
+        for conv, norm in zip(convs, norms, strict=True):
+            outputs, inputs, width = conv.weight.shape
+            own = nn.Conv1d(inputs, outputs, width, padding=width // 2), nn.BatchNorm1d(outputs)
+            for layer, source in zip(own, (conv, norm), strict=True):
+                layer.to(conv.weight.dtype).load_state_dict(source.state_dict())
+            self.layers.extend([own[0], nn.ReLU(), own[1]])
+
+    def forward(self, curves):
+        rises = self.layers(curves).mean(dim=2)[:, 1:].softmax(dim=1)
+        return nn.functional.pad(rises.cumsum(dim=1), (1, 0))

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from conftest import write_dataset
+
+from ernbench.data import archive
+from ernbench.data.files import read_table
+
+GOOD = (
+    "@problemName Coffee\n@univariate true\n@equalLength true\n@classLabel true a\n@data\n1,2,3:a\n"
+)
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """Stands in for aeon's one call to the network."""
+    from pathlib import Path
+
+    from aeon.datasets import _data_loaders
+
+    served = {"text": GOOD, "calls": 0}
+
+    def download(_, folder):
+        served["calls"] += 1
+        names = ["Coffee_TRAIN.ts", "Coffee_TEST.ts"]
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        for name in names:
+            Path(folder, name).write_text(served["text"])
+        return names
+
+    monkeypatch.setattr(_data_loaders, "_download_all_zenodo_files", download)
+    return served
+
+
+def test_a_download_happens_once(server, tmp_path, cli):
+    for _ in range(2):
+        assert cli("fetch", "datasets=Coffee", "methods=none", "data=.", "offline=false")[0] == 0
+    assert server["calls"] == 1
+    assert np.array(read_table(tmp_path / "Coffee/Coffee_TEST.ts").X).tolist() == [[1, 2, 3]]
+
+
+@pytest.mark.parametrize("text", [GOOD + "1,2", GOOD.rpartition("1,2,3")[0]])
+def test_a_bad_download_is_not_kept_and_deletes_nothing(server, tmp_path, text):
+    server["text"] = text
+    (tmp_path / "Coffee").mkdir()
+    (tmp_path / "Coffee/notes.txt").write_text("mine")
+    with pytest.raises(archive.Unavailable, match="Coffee_TRAIN"):
+        archive.obtain("Coffee", tmp_path, offline=False)
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["Coffee", "notes.txt"]
+
+
+def test_no_network_for_data_on_disk_or_offline(server, tmp_path):
+    with pytest.raises(archive.Unavailable, match="offline"):
+        archive.obtain("Coffee", tmp_path, offline=True)
+    write_dataset(tmp_path, "Coffee")
+    assert archive.obtain("Coffee", tmp_path, offline=False)["test"].name == "Coffee_TEST.tsv"
+    assert server["calls"] == 0
+
+
+def test_listing(cli):
+    assert all(name in cli("list")[1] for name in ("ucr128", "ern-cascade"))
+    assert "GunPoint " in cli("list", "datasets")[1]
+    assert cli("list", "methds") == (2, "Error: Unknown list 'methds'. Did you mean 'methods'?\n")

@@ -1,0 +1,269 @@
+import json
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+from conftest import COMMAND, write_dataset
+
+from ernbench.harness.plan import plan
+from ernbench.harness.suite import built_in, load_suite
+
+SETTINGS = ["run", "suite=suite.yaml", "data=data", "out=out", "threads=1"]
+WAITING = "methods=none,faulty:Waits"
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    write_dataset(tmp_path / "data", "A")
+    write_dataset(tmp_path / "data", "B", seed=1)
+    shutil.copy(Path(__file__).with_name("faulty.py"), tmp_path)
+    (tmp_path / "suite.yaml").write_text("datasets: [A, B]\nmethods: [none, dpa]\n")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def start(*settings, **options):
+    return subprocess.Popen(
+        [*COMMAND, *SETTINGS, *settings], stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+        text=True, **options,
+    )  # fmt: skip
+
+
+def finish(process):
+    output = process.communicate(timeout=200)[0]
+    assert "Traceback" not in output, output
+    return process.returncode, output
+
+
+def run(*settings, **options):
+    return finish(start(*settings, **options))
+
+
+def results():
+    return pd.read_csv("out/report/results.csv")
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return value
+
+
+def waiting_processes(home):
+    until((home / "gate.pids").exists)
+    return [psutil.Process(int(pid)) for pid in (home / "gate.pids").read_text().split()]
+
+
+def gone(processes):
+    def running(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return not any(map(running, processes))
+
+
+def test_a_run_from_end_to_end(home, cli):
+    status, output = cli(
+        *SETTINGS, "methods=none,dpa,ern", "methods.ern.epochs=20", "seeds=2", "classes=all",
+        "classify=true", "datasets=A,Yoga",
+    )  # fmt: skip
+    assert status == 0 and "Yoga_TRAIN.tsv" in output
+    assert set(results().query("dataset == 'Yoga'").status) == {"unavailable"}
+    table = results().query("dataset == 'A'")
+    assert table.groupby("method").size().to_dict() == {"none": 2, "dpa": 2, "ern": 4}
+    assert table.label.tolist()[:2] == [2, 10] and (table.accuracy > 0.8).all()
+    aligners = table.query("method != 'none'")
+    assert (aligners.variance < aligners.variance_before).all()
+    stored = np.loadtxt("data/A/A_TEST.tsv")[:8, 1:]
+    assert table.variance_before.iloc[0] == pytest.approx(stored.var(axis=0).mean())
+    assert (home / "out/report/figures/curves-A.pdf").exists()
+    for path in home.glob("out/**/*.json"):
+        assert str(home) not in path.read_text()
+
+
+def test_only_what_changed_runs_again(home):
+    (home / "helper.py").write_text("POWER = 1.0\n")
+    (home / "mine.py").write_text(
+        "from faulty import Plain\nimport helper\nclass M(Plain):\n    power: float = helper.POWER\n"
+    )
+
+    def due(*settings, methods="none,mine:M"):
+        output = run(f"methods={methods}", "dry_run=true", *settings)[1]
+        return sorted(line.rsplit("  ", 1)[0] for line in output.splitlines()[1:])
+
+    assert run("methods=none,mine:M")[0] == 0
+    assert due("seeds=3", "timeout=1h", methods="mine:M,none") == []
+    assert due("methods.mine:M.power=2") == ["A  mine:M", "B  mine:M"]
+    write_dataset(home / "data", "B", seed=5)
+    (home / "helper.py").write_text("POWER = 1.0  # edited\n")
+    assert due() == ["A  mine:M", "B  mine:M", "B  none"]
+
+
+def test_every_fault_becomes_a_row_and_the_run_goes_on(home):
+    faults = {"Raises": "error", "Segfaults": "crashed", "Hungry": "memory", "Invalid": "invalid"}
+    methods = ",".join(f"faulty:{name}" for name in [*faults, "Plain"])
+    assert run(f"methods={methods}", "datasets=A", "memory=700MB")[0] == 1
+    assert results().status.tolist() == [*faults.values(), "ok"]
+    logs = [
+        json.loads(path.read_text())["log"] for path in sorted(home.glob("out/records/A/*.json"))
+    ]
+    assert "about to fail" in logs[3] and "Segmentation fault" in logs[4]
+    assert "boom in secret.txt" in logs[3] and str(home) not in "".join(logs)
+
+
+def test_an_overrun_is_killed_and_retried_only_with_more_time(home):
+    assert run(WAITING, "datasets=A", "timeout=2s")[0] == 1
+    assert results().status.tolist() == ["ok", "timeout"] and gone_by_id(home)
+    (home / "gate").mkdir()
+    assert "0 job(s) to run" in run(WAITING, "datasets=A", "timeout=2s", "dry_run=true")[1]
+    assert "1 job(s) to run" in run(WAITING, "datasets=A", "timeout=1m", "dry_run=true")[1]
+
+
+def gone_by_id(home):
+    pids = map(int, (home / "gate.pids").read_text().split())
+    return gone([psutil.Process(pid) for pid in pids if psutil.pid_exists(pid)])
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_run_leaves_no_child_and_resumes(home, how, cli):
+    process = start(WAITING, "datasets=A", preexec_fn=lambda: signal.signal(2, signal.SIG_DFL))
+    children = waiting_processes(home) + psutil.Process(process.pid).children(recursive=True)
+    process.send_signal(how)
+    assert finish(process)[0] != 0
+    until(lambda: gone(children))
+    cli("report", "out")
+    assert results().status.tolist() == ["ok", "missing"]
+    (home / "gate").mkdir()
+    status, output = run(WAITING, "datasets=A")
+    assert status == 0 and "1 job(s) to run, 1 done" in output
+    assert results().variance.nunique() == 1
+
+
+def test_a_full_disk_stops_the_run_and_it_resumes(home):
+    def limit():  # writes past this size fail as they do on a full disk
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
+
+    status, output = run(preexec_fn=limit)
+    assert status == 1 and "Error:" in output and not list(home.glob("out/**/*.tmp"))
+    assert run()[0] == 0 and results().status.tolist() == ["ok"] * 4
+
+
+def test_two_runs_into_one_folder_and_a_damaged_record(home):
+    assert [finish(process)[0] for process in (start(), start("workers=2"))] == [0, 0]
+    assert results().status.tolist() == ["ok"] * 4
+    (home / "out/records/A/dpa.seed0.json").write_text('{"format": 1, "sui')
+    assert "1 job(s) to run" in run("dry_run=true")[1]
+
+
+def test_results_survive_the_loss_of_their_data(home, cli):
+    write_dataset(home / "data", "Coffee")
+    cli(*SETTINGS, "methods=none", "datasets=Coffee")
+    assert cli(*SETTINGS, "methods=none", "datasets=Coffee", "data=elsewhere")[0] == 0
+    assert results().status.tolist() == ["ok"]
+
+
+def test_shards_divide_the_jobs_and_merge(home, cli):
+    for k in (1, 2):
+        assert cli(*SETTINGS, f"shard={k}/2", f"out=part{k}")[0] == 0
+    assert pd.read_csv("part1/report/results.csv").status.tolist().count("missing") == 2
+    cli("report", "part1", "part2", "-o", "out/report")
+    assert results().status.tolist() == ["ok"] * 4
+
+
+def test_files_simulations_and_one_method_twice(home, cli):
+    (home / "suite.yaml").write_text("""
+datasets:
+  "a_b & <c>": {file: data/A/A_TRAIN.tsv, label: 10.0}
+  short: {simulate: {n: 6, length: 24}}
+methods:
+  loose: {method: dpa}
+  stiff: {method: dpa, penalty: 100}
+  srvfregnet: {datasets: [short]}
+""")
+    assert cli(*SETTINGS)[0] == 0
+    table = results().set_index(["dataset", "method"])
+    assert table.protocol["a_b & <c>", "loose"] == "joint"
+    assert table.warp_error["short", "loose"] < table.warp_error["short", "stiff"]
+    assert table.status["short", "srvfregnet"] == "skipped"
+
+
+def test_a_run_in_which_nothing_could_start_still_reports(home, cli):
+    assert cli(*SETTINGS, "datasets=Yoga")[0] == 1
+    assert "Yoga_TRAIN.tsv" in (home / "out/report/report.html").read_text()
+
+
+@pytest.mark.parametrize(("setting", "hint"), [
+    ("suite=urc", "'ucr'"), ("methods=dap", "'dpa'"), ("sedes=3", "'seeds'"),
+    ("methods.dpa.penatly=1", "'penalty'"), ("methods.dap.penalty=1", "'dpa'"),
+    ("datasets=ECG20", "'ECG200'"), ("protocol=jiont", "'joint'"), ("timeout=soon", "5m"),
+    ("shard=0/3", "3/20"), ("seeds=0", "seeds"), ("seeds", "key=value"), ("seeds=[1", "YAML"),
+])  # fmt: skip
+def test_wrong_usage_is_one_line_and_status_2(home, cli, setting, hint):
+    status, output = cli(*SETTINGS, setting)
+    assert status == 2 and hint in output and len(output.splitlines()) == 1
+
+
+@pytest.mark.parametrize("name", list(built_in()))
+def test_every_suite_plans(name, tmp_path):
+    jobs = plan(load_suite([f"suite={name}", f"data={tmp_path}"]), download=False)
+    datasets = {job.record.dataset for job in jobs}
+    assert len(datasets) == {"ucr128": 128, "ucr": 7, "uea": 30}.get(name, len(datasets)) > 0
+    assert name != "quick" or all(job.files for job in jobs)
+
+
+def test_each_slot_gets_its_own_gpu(home, monkeypatch):
+    from ernbench.harness import machine
+    from ernbench.harness.supervisor import Supervisor
+
+    monkeypatch.setattr(machine, "gpus", lambda: ["4", "7"])
+    job, seen = plan(load_suite([*SETTINGS[1:], "methods=ern", "device=cuda"]), False)[0], []
+    monkeypatch.setattr(subprocess, "Popen", lambda *_, env, **__: seen.append(env))
+    for index in range(3):
+        Supervisor(index)._server(job, threads=1)
+    assert [env["CUDA_VISIBLE_DEVICES"] for env in seen] == ["4", "7", "4"]
+
+
+def test_a_cluster_survives_the_death_of_a_worker(home, tmp_path_factory):
+    from distributed import Client, LocalCluster
+
+    elsewhere = tmp_path_factory.mktemp("workers")  # they see neither the data nor the method
+    with (
+        LocalCluster(0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
+        Client(cluster) as client,
+    ):
+        address = cluster.scheduler_address
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--no-nanny"]
+        command += ["--nthreads", "1", "--host", "127.0.0.1", "--no-dashboard"]
+        command += ["--dashboard-address", "127.0.0.1:0"]
+        workers = [subprocess.Popen(command, cwd=elsewhere) for _ in range(2)]
+        try:
+            client.wait_for_workers(2, timeout=90)
+            settings = "methods=dpa,faulty:Waits", f"methods.faulty:Waits.gate={home / 'gate'}"
+            process = start(*settings, "datasets=A", f"cluster={address}")
+            children = waiting_processes(home)
+            os.kill(children[0].parent().ppid(), signal.SIGKILL)
+            until(lambda: gone(children))
+            (home / "gate").mkdir()
+            assert finish(process)[0] == 0
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+    remote = results()
+    assert remote.status.tolist() == ["ok", "ok"]
+    shutil.rmtree("out")
+    run("methods=dpa", "datasets=A")
+    assert results().variance[0] == remote.variance[0]

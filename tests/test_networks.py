@@ -1,0 +1,126 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from oracles import PlainErn, ode_flow
+from torch.testing import assert_close
+
+import ernbench
+from ernbench.data.simulation import warped
+from ernbench.geometry.warps import compose
+from ernbench.nn import layers
+from ernbench.nn.ern import ErnModule
+from ernbench.nn.losses import elastic_loss
+from ernbench.nn.transfer import WEIGHTS
+from ernbench_baselines.dtan.cpab import basis, flow
+
+
+@pytest.mark.parametrize(("tile", "width"), [(1, 7), (2000, 1), (1 << 18, 41)])
+def test_the_fused_network_equals_the_plain_one(tile, width, monkeypatch):
+    monkeypatch.setattr(layers, "_TILE", tile)
+    torch.manual_seed(0)
+    fused, curves = ErnModule(2, 21, width).double(), torch.randn(5, 2, 21).double()
+    plain = PlainErn(fused)
+    for _ in range(2):
+        warps = fused(curves), plain(curves)
+        assert_close(*warps)
+        for own in warps:
+            elastic_loss(curves, own, None).backward()
+    assert_close([p.grad for p in fused.parameters()], [p.grad for p in plain.parameters()])
+    assert_close(list(fused.buffers()), list(plain.buffers()))
+    assert_close(fused.eval()(curves), plain.eval()(curves))
+
+
+@pytest.mark.parametrize(("method", "epochs"), [
+    ("ern", 60), ("ern-tl", 100), ("ern-tl-all", 60), ("ern-cascade", 10), ("srvfregnet", 100),
+    ("dtan", 40), ("dtan-smooth", 60), ("rf-dtan", 30),
+])  # fmt: skip
+def test_a_network_aligns_new_curves(method, epochs):
+    model = ernbench.make(method, epochs=epochs).fit(warped(24, 48, 0)[0])
+    scores = model.align(warped(24, 48, 1)[0]).scores()
+    assert scores["centred_variance"] < 0.7 * scores["variance_before"]
+    assert len(model.history_) == epochs and model.history_[-1] < model.history_[0]
+
+
+def test_no_batch_has_one_curve():
+    for size in (2, 3, 32):
+        for n in range(2, 70):
+            batches = ernbench.make("ern", batch_size=size).batches(n)
+            assert min(map(len, batches)) > 1 and sorted(torch.cat(batches).tolist()) == [*range(n)]
+
+
+def test_batch_norm_ends_with_the_statistics_of_the_training_set(X):
+    model = ernbench.make("ern", epochs=3, batch_size=4).fit(X)
+    prepared = torch.tensor(model.preparation_(model.preparation_.read(X)), dtype=torch.float32)
+    expected = model.module_.features[:2](prepared).mean(dim=(0, 2))
+    assert_close(model.module_.features[2].running_mean, expected)
+
+
+def test_labels_keep_the_loss_within_classes():
+    curves = torch.tensor(warped(2, 30, 0)[0])[[0, 0, 1, 1], None]
+    warps = torch.linspace(0, 1, 30, dtype=torch.float64).repeat(4, 1)
+    assert elastic_loss(curves, warps, torch.tensor([0, 0, 1, 1])) < 1e-9
+    assert elastic_loss(curves, warps, None) > 0.01
+
+
+def test_transfer_freezes_the_early_layers_or_none():
+    X, source = warped(8, 136, 0)[0], ernbench.load(WEIGHTS).module_.features.state_dict()
+    last, every = (ernbench.make(m, epochs=2).fit(X).module_ for m in ("ern-tl", "ern-tl-all"))
+    assert_close(last.features.state_dict(), source, atol=1e-4, rtol=1e-4)
+    assert (every.features[0].weight - source["0.weight"]).abs().max() > 5e-4
+
+
+def test_transfer_starts_from_a_users_model(X, tmp_path):
+    own = ernbench.make("ern", epochs=2).fit(X)
+    own.save(tmp_path / "own")
+    model = ernbench.make("ern-tl", epochs=1, pretrained=tmp_path / "own").fit(X)
+    assert_close(model.module_.features[0].weight, own.module_.features[0].weight)
+
+
+def test_the_cascade_works_from_eight_curves_and_refinement_helps():
+    train, new = warped(8, 100, 0, "chirp")[0], warped(30, 100, 1, "chirp")[0]
+    plain, refined = (
+        ernbench.make("ern-cascade", epochs=20, refine=r).fit(train).align(new).scores()
+        for r in (0, 8)
+    )
+    assert plain["elastic_variance"] < 0.35 * plain["elastic_variance_before"]
+    assert refined["elastic_variance"] < plain["elastic_variance"]
+
+
+def test_training_leaves_torchs_random_state_alone(X):
+    before = torch.get_rng_state()
+    ernbench.make("ern", epochs=1).fit(X)
+    assert torch.equal(torch.get_rng_state(), before)
+
+
+def theta(seed, scale):
+    return torch.tensor(np.random.default_rng(seed).normal(0, scale, (1, 15)), requires_grad=True)
+
+
+@given(st.integers(0, 999), st.sampled_from([0, 1e-7, 1e-3, 0.3, 2]))
+def test_the_flow_matches_an_ode_solver(seed, scale):
+    parameters = theta(seed, scale).detach()
+    field = (basis(16) @ parameters[0].numpy()).reshape(16, 2)
+    assert flow(parameters, 33)[0].numpy() == pytest.approx(
+        ode_flow(field, np.linspace(0, 1, 33)), abs=1e-6
+    )
+
+
+@pytest.mark.parametrize("scale", [0, 1e-7, 1e-3, 0.3, 2])
+@pytest.mark.parametrize("length", [17, 40])
+def test_the_flows_gradient_matches_finite_differences(scale, length):
+    assert torch.autograd.gradcheck(lambda x: flow(x, length), theta(0, scale), atol=1e-6)
+
+
+def test_the_gradient_holds_where_points_cross_a_cell_of_constant_velocity():
+    speeds = np.array([0, *[0.2] * 15, 0])
+    slopes = np.diff(speeds) * 16
+    field = np.column_stack([slopes, speeds[:-1] - slopes * np.arange(16) / 16])
+    parameters = torch.tensor(field.reshape(1, -1) @ basis(16), requires_grad=True)
+    assert torch.autograd.gradcheck(lambda x: flow(x, 40), parameters, atol=1e-6)
+
+
+def test_minus_theta_inverts_the_flow():
+    there, back = flow(theta(0, 0.5), 2000), flow(-theta(0, 0.5), 2000)
+    assert (compose(there, back) - torch.linspace(0, 1, 2000)).abs().max() < 1e-4

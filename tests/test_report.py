@@ -1,0 +1,125 @@
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ernbench import records
+from ernbench.records import Record, Row
+from ernbench.report.folder import write_report
+from ernbench.report.results import gather
+from ernbench.report.statistics import exponent, groups, rank
+
+
+def record(dataset, method, *variances, seed=0, before=1.0, **fields):
+    rows = [
+        Row(label=str(k), n_train=5, n_test=5, length=9, channels=1, measures={
+            "variance_before": before, "elastic_variance_before": before, "variance": v,
+            "centred_variance": v, "elastic_variance": v, "warp_size": 0.1, "drift": 0.0,
+            "fit_seconds": 2.0, "align_seconds": 1.0,
+        })
+        for k, v in enumerate(variances)
+    ]  # fmt: skip
+    kind = {"dpa": "DPA", "ern": "ElasticRegNet"}.get(method, "Other")
+    usual = {"status": "ok", "cpu": "One", "threads": 1, "finished": "2027", "recipe": "r"}
+    return Record(
+        suite="s", dataset=dataset, method=method, seed=seed, implementation=kind, rows=rows,
+        protocol="inductive", classes="all", timeout=60, **usual | fields,
+    )  # fmt: skip
+
+
+def report(tmp_path, stored, published=None):
+    for one in stored:
+        records.save(one, tmp_path)
+    write_report([tmp_path], tmp_path / "report", published, reuse=False)
+    return (tmp_path / "report/report.md").read_text()
+
+
+def test_the_tests_match_a_count_by_hand():
+    """Six data sets in one order: Friedman's statistic is 12 on 2 degrees of freedom, each exact
+    Wilcoxon p is 2/2⁶, and Holm multiplies the smallest of three by 3."""
+    base = np.arange(1.0, 7.0)
+    ranking = rank("score", pd.DataFrame({"a": base, "b": 2 * base, "c": 3 * base}))
+    assert ranking.ranks.tolist() == [1, 2, 3]
+    assert ranking.friedman == pytest.approx(np.exp(-6))
+    assert ranking.holm.loc["a", "c"] == pytest.approx(3 * 2 / 64)
+
+
+def test_the_tests_match_an_independent_library():
+    from scikit_posthocs import posthoc_wilcoxon
+
+    values = pd.DataFrame(np.random.default_rng(0).random((15, 4)) + [0, 0.1, 0.3, 0.6])
+    theirs = posthoc_wilcoxon(values.to_numpy().T, p_adjust="holm")
+    assert rank("score", values).holm.to_numpy() == pytest.approx(theirs.to_numpy())
+
+
+def test_ties_and_the_order_of_methods_change_no_p_value():
+    values = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (9, 3)) / 10, columns=[*"abc"])
+    values["d"] = values["a"]
+    one, other = rank("score", values), rank("score", values[[*"dcab"]])
+    assert one.holm.equals(other.holm.loc[[*"abcd"], [*"abcd"]]) and one.holm.loc["a", "d"] == 1
+    assert one.friedman == pytest.approx(other.friedman)
+    assert rank("score", values * 0).friedman == 1
+
+
+def test_classes_and_seeds_become_one_figure():
+    cell = gather([record("A", "m", 0.1, 0.4), record("A", "m", 0.4, 0.4, seed=1)]).cells.iloc[0]
+    assert cell.centred_ratio == pytest.approx(0.3) and cell.fit_seconds == 4
+    assert cell.centred_ratio_sd == pytest.approx(np.std([0.2, 0.4], ddof=1))
+
+
+def test_a_gap_is_announced_and_left_out_for_every_method(tmp_path):
+    stored = [record(d, m, v) for d in "AB" for m, v in (("dpa", 0.2), ("ern", 0.5))]
+    stored += [record("B", "ern", seed=1, status="timeout"), record("C", "dpa", 0.0, before=0.0)]
+    stored += [record("C", "ern", 0.0, before=0.0)]
+    ranking = groups(gather(stored))[0].rankings["centred_ratio"]
+    assert ranking.values.index.tolist() == ["A"] and ranking.left_out == ["B", "C"]
+    text = report(tmp_path, stored)
+    assert (
+        "| B | **" not in text and "| B | 0.200 | timeout |" in text and "| C | n/a | n/a |" in text
+    )
+    assert "The paper's network, ern, is beaten by dpa" in text and "**0.200**" in text
+
+
+def test_machines_settings_and_code_versions_are_never_pooled():
+    results = gather([record("A", "m", 0.5), record("A", "m", 0.5, threads=2)])
+    assert len(results.times) == 2 and results.cells.seeds.tolist() == [1]
+    results = gather([record("A", "m", 0.5, params={"epochs": k}) for k in (1, 2)])
+    assert results.methods == ["m (epochs=1)", "m (epochs=2)"]
+    results = gather(
+        [record("A", "m", 0.5, seed=1), record("A", "m", 0.1, recipe="n", finished="2028")]
+    )
+    assert results.cells.variance.tolist() == [0.1] and results.superseded == 1
+
+
+def test_published_accuracies_are_marked_and_checked(tmp_path):
+    (tmp_path / "theirs.csv").write_text("name;their acc;lambda\na;0,667;0,5\nB;0,65;1\n")
+    stored = [record(d, "dpa", 0.5, accuracy=0.5, test_curves=30) for d in "AB"]
+    text = report(tmp_path, stored, tmp_path / "theirs.csv")
+    assert "their acc (published)" in text and "lambda" not in text
+    assert "| A | 0.500 | 0.667 |" in text and "| B | 0.500 | 0.650† |" in text
+
+
+def test_names_stay_text_everywhere(tmp_path):
+    names = ["a_b & <c>", "=SUM(A1)", r"[$\x{$|../é~中"]
+    stored = [record(d, m, 0.1 * (1 + k)) for d in names for k, m in enumerate(names)]
+    assert r"a\_b &amp; &lt;c&gt;" in report(tmp_path, stored)
+    folder = tmp_path / "report"
+    assert len(list(tmp_path.glob("records/*/*.json"))) == 9
+    assert "<c>" not in (folder / "report.html").read_text()
+    assert "'=SUM(A1)" in set(pd.read_csv(folder / "results.csv").dataset)
+    assert r"a\_b \& \textless{}c\textgreater{}" in (folder / "tables/summary.tex").read_text()
+    if shutil.which("pdflatex"):
+        command = ["pdflatex", "-halt-on-error", "-interaction=batchmode", "report"]
+        assert subprocess.run(command, cwd=folder, check=False).returncode == 0
+
+
+def test_a_record_of_a_later_format_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="Upgrade"):
+        report(tmp_path, [record("A", "m", 0.5, format=2)])
+
+
+def test_exponent():
+    sizes = pd.Series([10.0, 100, 1000])
+    assert exponent(sizes, 3 * sizes**2) == pytest.approx(2)
