@@ -48,6 +48,12 @@ class _Estimator(TransformerMixin, BaseEstimator):
         if own_init:
             cls.__init__ = own_init  # type: ignore[method-assign]
 
+    @classmethod
+    @cache
+    def _get_param_names(cls) -> list[str]:
+        """Inspecting the signature at every call would take longer than a small alignment."""
+        return super()._get_param_names()
+
 
 class Aligner(_Estimator):
     """A scikit-learn transformer that aligns curves.
@@ -103,9 +109,8 @@ class Aligner(_Estimator):
 
     def check_options(self) -> None:
         """Refuse a value that the option's annotation does not allow."""
-        for name, value in self.get_params(deep=False).items():
-            if (adapter := _adapters(type(self)).get(name)) is None:
-                continue
+        for name, adapter in _adapters(type(self)).items():
+            value = getattr(self, name)
             try:
                 adapter.validate_python(value.item() if isinstance(value, np.generic) else value)
             except ValidationError as error:
@@ -297,7 +302,7 @@ class Aligner(_Estimator):
     def _hints(self, curves: Curves) -> list[str]:
         if self.derivative or curves.longest < 5:
             return []
-        steps = np.diff(curves[:100].even(curves.longest))
+        steps = np.diff(curves[:20].even(curves.longest))
         net, total = np.abs(steps.sum(axis=2)), np.abs(steps).sum(axis=2)
         if total.any() and (net >= 0.9 * total).all():
             return ["These curves are monotone. derivative=1 lines up their rates of change."]

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from oracles import best_value
 
+from ernbench import make
 from ernbench.data.simulation import warped
 from ernbench.geometry.dp.moves import moves
 from ernbench.geometry.dp.search import Search, choose
@@ -77,6 +78,12 @@ def test_a_very_long_pair_recovers_its_warp():
     truth = t + 0.1 * np.sin(np.pi * t)
     q = srvf(np.sin(40 * np.stack([truth, t]))[:, None])
     assert np.abs(Search().multiscale(q[0], q[1:]) - truth).max() < 1e-3
+
+
+def test_auto_is_multiscale_only_where_that_is_as_good():
+    smooth, noise = warped(13, 1200, 0)[0], np.random.default_rng(0).normal(size=(13, 3000))
+    models = [make("dpa", smoothing=0, template=X[0]).fit(X) for X in (smooth, noise)]
+    assert [model.details()["search"] for model in models] == ["multiscale", "exact"]
 
 
 def test_auto_and_the_limit_of_exact():

@@ -10,7 +10,7 @@ from ernbench.data.curves import Curves
 from ernbench.data.preparation import Preparation
 from ernbench.geometry.dp.search import Search, choose
 from ernbench.geometry.karcher import karcher_mean, nearest_to_mean
-from ernbench.geometry.srvf import distance, srvf
+from ernbench.geometry.srvf import srvf
 from ernbench.support import thread_count
 
 
@@ -20,7 +20,8 @@ class DPA(Aligner):
     Options:
         max_step: the steepest slope of a warp; 10 gives 63 moves and 7 gives 35.
         penalty: resistance to warping, for curves scaled to unit variance.
-        search: "exact", "multiscale", or "auto", which is multiscale for long curves.
+        search: "exact", "multiscale", or "auto", which is multiscale where `fit` measures it to
+            be as good on long curves, and where they are too long for an exact search.
         template: a curve to align to, in place of the Karcher mean. Nothing is then centred.
         max_shift: the furthest a point may move, in the units of `t`, or else in samples.
         max_iter, tol: the Karcher mean stops once a round gains less than the share `tol`.
@@ -52,11 +53,14 @@ class DPA(Aligner):
         self.configure(self.preparation_)
         if (given := self._given_template()) is not None:
             self.srvf_ = srvf(self.preparation_(given))[0]
+            self._probe(self.srvf_, srvf(X[:: max(len(X) // 50, 1)]))
             return
         q = srvf(X)
+        start = nearest_to_mean(q)
+        self._probe(start, q)
         mean = karcher_mean(
             q,
-            nearest_to_mean(q),
+            start,
             lambda template, rows, previous: self._best(template, q[rows], previous),
             self._search(),
             threads=thread_count(self.n_jobs),
@@ -76,9 +80,9 @@ class DPA(Aligner):
 
     def distances_to(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
         """The root of the minimised objective; in the data's own units for one channel."""
-        warps, weight = self._best(template, q), self.preparation_.weight
-        squared = distance(template, q, warps) ** 2 + 2 * self._search().cost(warps)
-        return np.sqrt(squared / (weight.item() or 1.0) if weight.size == 1 else squared)
+        found = self._search().distance(template, q, self._best(template, q))
+        weight = self.preparation_.weight
+        return found / np.sqrt(weight.item() or 1.0) if weight.size == 1 else found
 
     def details(self) -> dict[str, Any]:
         return {**super().details(), "search": self.search_, "iterations": len(self.history_)}
@@ -98,6 +102,11 @@ class DPA(Aligner):
             return self.preparation_.read(np.asarray(self.template)[None])
         except (TypeError, ValueError) as error:
             raise ValueError(f"template must be one curve like those of X. {error}") from None
+
+    def _probe(self, template: np.ndarray, q: np.ndarray) -> None:
+        undecided = self.search == "auto" and self.search_ == "exact"
+        if undecided and self._search().multiscale_suffices(template, q):
+            self.search_ = "multiscale"
 
     def _search(self) -> Search:
         shift = 1.0 if self.max_shift is None else self.max_shift / self.preparation_.span

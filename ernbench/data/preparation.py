@@ -1,6 +1,7 @@
 """What `fit` fixes in front of every method: the grid, the smoothing and the scale."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,7 @@ class Preparation:
             features = plain(curves)  # a channel may vary only in curves that the sample missed
         return replace(plain, offset=features.mean(axis=(0, 2))[:, None], weight=_weights(features))
 
-    @property
+    @cached_property
     def uneven(self) -> bool:
         """Whether results lie on another grid than the one on which methods work."""
         return len(self.grid) != self.length or not is_even(self.grid)
@@ -88,10 +89,14 @@ def _working_length(curves: Curves) -> int:
 
 def _weights(values: np.ndarray, inside: Any = True) -> np.ndarray:
     """One over each channel's standard deviation within curves; 0 where that is only rounding."""
-    size = np.abs(values).max(axis=(0, 2), keepdims=True)
-    size[size == 0] = 1.0
-    spread = np.sqrt(np.var(values / size, axis=2, where=inside).mean(axis=0))[:, None]
-    return np.divide(1.0, spread * size[0], out=np.zeros_like(spread), where=spread > 1e-13)
+    centred = values - np.mean(values, axis=2, keepdims=True, where=inside)
+    if inside is not True:
+        centred *= inside
+    spread = np.sqrt(np.einsum("nct,nct->c", centred, centred) / centred[:, 0].size)[:, None]
+    if not np.isfinite(spread).all():
+        raise ValueError("The values are too large to square. Rescale them.")
+    varies = spread > 1e-13 * np.abs(values[..., 0]).max(axis=0)[:, None]
+    return np.divide(1.0, spread, out=np.zeros_like(spread), where=varies)
 
 
 def _bandwidth(curves: Curves) -> float:

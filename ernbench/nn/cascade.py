@@ -64,7 +64,7 @@ class LocalStage(nn.Module):
         self.cells = cells
         self.layers = nn.Sequential(
             nn.Linear(_FEATURES * _WINDOW, _LOCAL_HIDDEN), nn.ReLU(inplace=True),
-            _zeroed(nn.Linear(_LOCAL_HIDDEN, 2 * _PATCH)), nn.Tanh(),
+            _zeroed(nn.Linear(_LOCAL_HIDDEN, 2 * _PATCH)), nn.Hardtanh(),
         )  # fmt: skip
 
     def features(self, moved: Tensor, template: Tensor) -> Tensor:
@@ -75,13 +75,12 @@ class LocalStage(nn.Module):
         own, other = _dot(moved, moved), _dot(template, template)
         scale = 2 / (own + (other + 0.2))
         found = [*(_dot(moved, probe) for probe in probes), own - other]
-        return torch.stack([feature * scale for feature in found], dim=2)
+        return torch.stack(found, dim=1).mul_(scale[:, None])
 
     def forward(self, moved: Tensor, template: Tensor) -> Tensor:
         margin = (_WINDOW - _PATCH) // 2
-        padding = _FEATURES * margin, _FEATURES * (margin + -self.cells % _PATCH)
-        features = F.pad(self.features(moved, template).flatten(1), padding)
-        windows = features.unfold(1, _FEATURES * _WINDOW, _FEATURES * _PATCH).contiguous()
+        features = F.pad(self.features(moved, template), (margin, margin + -self.cells % _PATCH))
+        windows = features.unfold(2, _WINDOW, _PATCH).transpose(1, 2).flatten(2)
         shift, growth = self.layers(windows).reshape(len(moved), -1, 2)[:, : self.cells].unbind(2)
         change = torch.diff(F.pad(_REACH * shift[:, 1:], (1, 1)))
         return normalised_sum(F.softplus(1 + change + 0.5 * growth, beta=4) + 0.03)
@@ -141,7 +140,7 @@ class Cascade(Network):
 
     max_gradient = 1.0
     max_length = None
-    chunk_values = 1 << 17
+    chunk_values = 1 << 18
 
     def build(self, channels: int, length: int) -> nn.Module:
         return CascadeModule(channels, length, self.resolution)

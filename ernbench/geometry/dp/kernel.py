@@ -20,7 +20,7 @@ _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.C
 LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4
 _REBASE = 256  # rows between subtractions of the running best, which keep float32 precise
 _EMPTY = 1 << 40  # the first block of a row that has none
-_WIDENINGS = 3
+_WIDENINGS = 2
 
 _jit = njit(cache=True, nogil=True, error_model="numpy")
 
@@ -368,15 +368,13 @@ def _backtrack(
 
 @_jit
 def _touches(warp: np.ndarray, band: np.ndarray, limits: np.ndarray) -> bool:
-    """Whether the path runs along an edge of the band that could be moved."""
-    cells = len(warp) - 1
+    """Whether more than 1% of the path runs along an edge of the band that could be moved."""
+    cells, count = len(warp) - 1, 0
     for i in range(cells + 1):
         j = warp[i] * cells
-        if j < band[i, 0] + 0.5 and band[i, 0] > limits[i, 0]:
-            return True
-        if j > band[i, 1] - 0.5 and band[i, 1] < limits[i, 1]:
-            return True
-    return False
+        count += (j < band[i, 0] + 0.5) & (band[i, 0] > limits[i, 0])
+        count += (j > band[i, 1] - 0.5) & (band[i, 1] < limits[i, 1])
+    return 100 * count > cells
 
 
 @_jit
@@ -430,7 +428,7 @@ def search(
                     raise ValueError("The curves hold values that are too large to align.")
                 floor, reach = -np.inf, 2 * reach
             elif widenings and _touches(warps[n], band, limits):
-                widenings -= 1
+                reach, widenings = 2 * reach, widenings - 1
             else:
                 break
         if values[n] <= identity + 2e-7 * norm:

@@ -1,26 +1,27 @@
 """Exact, guided and multiscale searches, which differ only in the band they give the kernel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ernbench.geometry.dp import kernel
 from ernbench.geometry.dp.moves import moves
-from ernbench.geometry.srvf import act, coarsen, inner, integral
+from ernbench.geometry.srvf import act, coarsen, distance, inner, integral
 from ernbench.geometry.warps import resample
 from ernbench.support import Unsuitable
 
 MAX_EXACT = 20_000  # samples; the table of a thread is then 1.3 GB
-AUTO_MULTISCALE = 2_000  # samples from which `search="auto"` is multiscale
-_COARSEST = 300  # cells below which a coarser level costs more than it saves
-_FACTOR = 4
-_RADIUS = 24
+_PROBE_FROM = 1_000  # cells from which `search="auto"` tries multiscale on the data
+_PROBES, _PROBE_EXCESS = 12, 0.01
+_GUIDED_FROM = 200  # cells below which a guide costs more than it saves
+_RADIUS = 12
+_ROUGH_STEP, _ROUGH_CELLS, _ROUGH_RADIUS = 4, 600, 48  # 11 moves cost a seventh of 63
 
 
 def choose(search: str, length: int) -> str:
-    """The search that runs for the option `search` on curves of this length."""
+    """The search for the option `search`, where nothing is known of the curves but their length."""
     if search == "auto":
-        return "multiscale" if length >= AUTO_MULTISCALE else "exact"
+        return "multiscale" if length > MAX_EXACT else "exact"
     if search == "exact" and length > MAX_EXACT:
         raise Unsuitable(
             f"An exact search takes at most {MAX_EXACT:,} samples, not {length:,}. "
@@ -47,7 +48,7 @@ class Search:
         """The optimal warps. Earlier results of this search, as `known`, only make it faster."""
         if known is not None:
             floors = self._values(template, q, known)
-        elif q.shape[-1] >= _COARSEST:
+        elif q.shape[-1] >= _GUIDED_FROM:
             floors = self._run(template, q, self._guides(template, q), radius=6)[1]
         else:
             floors = None
@@ -68,9 +69,23 @@ class Search:
 
     def multiscale(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
         """Solve on a coarser grid, then search round that path. Memory is linear in N."""
-        if q.shape[-1] < _COARSEST:
+        if q.shape[-1] < _GUIDED_FROM:
             return self.exact(template, q)
         return self._run(template, q, self._guides(template, q), _RADIUS, widen=True)[0]
+
+    def multiscale_suffices(self, template: np.ndarray, q: np.ndarray) -> bool:
+        """Whether it would save time, and comes within 1% of exact on a sample of these curves."""
+        if q.shape[-1] < _PROBE_FROM or len(q) <= _PROBES:
+            return False
+        q = q[np.linspace(0, len(q) - 1, _PROBES).astype(int)]
+        found = self.multiscale(template, q)
+        best = self.exact(template, q, known=found)
+        near, least = (self.distance(template, q, warps).mean() for warps in (found, best))
+        return bool(near <= (1 + _PROBE_EXCESS) * least)
+
+    def distance(self, template: np.ndarray, q: np.ndarray, warps: np.ndarray) -> np.ndarray:
+        """The root of the objective, in float64."""
+        return np.sqrt(distance(template, q, warps) ** 2 + 2 * self.cost(warps))
 
     def cost(self, warps: np.ndarray) -> np.ndarray | float:
         """penalty·∫(1 − √γ′)²."""
@@ -84,9 +99,15 @@ class Search:
         return (inner(act(integral(q), warps), template) - self.cost(warps)) * q.shape[-1]
 
     def _guides(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
-        cells = q.shape[-1] // _FACTOR
-        coarse = self.multiscale(coarsen(template[None], cells)[0], coarsen(q, cells))
-        return resample(coarse[:, None], q.shape[-1] + 1)[:, 0]
+        """Rough warps, from half the cells and few moves. Those suffice to find the right valley,
+        which a coarser grid often misses, because averaging cancels the SRVF's oscillations."""
+        rough, cells = replace(self, max_step=min(self.max_step, _ROUGH_STEP)), q.shape[-1] // 2
+        halved = coarsen(template[None], cells)[0], coarsen(q, cells)
+        if cells <= _ROUGH_CELLS:
+            warps = rough._run(*halved)[0]
+        else:
+            warps = rough._run(*halved, rough._guides(*halved), _ROUGH_RADIUS, widen=True)[0]
+        return resample(warps[:, None], q.shape[-1] + 1)[:, 0]
 
     def _run(
         self,

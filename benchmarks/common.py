@@ -1,0 +1,57 @@
+"""Data, timing and command line shared by the studies."""
+
+import os
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+for _name in ("OMP", "OPENBLAS", "MKL", "RAYON"):  # before any of them loads
+    os.environ[f"{_name}_NUM_THREADS"] = "1"
+
+
+def _read(name: str, split: str) -> tuple[Any, Any]:
+    import numpy as np
+
+    from ernbench.data.files import read_table
+
+    roots = map(Path, os.environ.get("ERNBENCH_DATA", "~/.cache/ernbench").split(os.pathsep))
+    found = (path for root in roots for path in root.expanduser().glob(f"**/{name}_{split}.ts*"))
+    table = read_table(next(found, Path(f"{name}_{split}.tsv")))
+    return table.curves().values[:, 0], np.array(table.labels["label"])
+
+
+def curves(name: str, split: str = "TRAIN", every_class: bool = False) -> Any:
+    """The class with most training curves, from a data set in the folders of ERNBENCH_DATA."""
+    values, labels = _read(name, split)
+    largest = Counter(_read(name, "TRAIN")[1]).most_common(1)[0][0]
+    return values if every_class else values[labels == largest]
+
+
+def race(*entrants: Callable[[], Any], rounds: int = 5) -> tuple[list[float], list[Any]]:
+    """Each entrant's best wall time and its result.
+
+    They alternate, so that all meet the same noise. A quick one repeats for a tenth of a second
+    in its turn, so that it is not timed on the caches that another left.
+    """
+    best, results = [float("inf")] * len(entrants), [None] * len(entrants)
+    for _ in range(rounds):
+        for k, entrant in enumerate(entrants):
+            end = time.perf_counter() + 0.1
+            while (start := time.perf_counter()) < end:
+                results[k] = entrant()
+                best[k] = min(best[k], time.perf_counter() - start)
+    return best, results
+
+
+def main(*studies: Callable[[], None]) -> None:
+    """Run the studies that the command line names, or all of them."""
+    from ernbench.harness.machine import cpu_model
+
+    known = {study.__name__: study for study in studies}
+    print(cpu_model())
+    for name in sys.argv[1:] or known:
+        print(f"\n## {name}", flush=True)
+        known[name]()

@@ -1,0 +1,133 @@
+"""DPA beside fdars and fdasrsf, at equal threads and moves: `python benchmarks/peers.py [STUDY]`.
+
+Every distance and elastic variance is computed by the same code from each aligner's warps.
+"""
+
+from functools import partial
+from typing import Any
+
+from common import curves, main, race  # isort: skip (it sets the thread counts)
+
+import fdars
+import numpy as np
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+import ernbench
+from ernbench import metrics
+from ernbench.data.simulation import SHAPES, warped
+from ernbench.geometry.dp import kernel
+from ernbench.geometry.dp.moves import moves
+from ernbench.geometry.dp.search import Search
+from ernbench.geometry.srvf import distance, srvf
+from ernbench.geometry.warps import identity
+
+SETS = ("ECG200", "Yoga", "MixedShapesRegularTrain")
+ours = partial(ernbench.align, smoothing=0, search="exact", n_jobs=1)
+
+
+def template() -> None:
+    for name, shared in zip(SETS, (68, 12, 4), strict=True):
+        every = curves(name)[:101]
+        target, X, t = every[0], every[1:], np.linspace(0, 1, every.shape[1])
+        (mine, theirs), (result, peer) = race(
+            partial(ours, X, template=target, max_step=7),
+            partial(fdars.alignment.align_to_target, X[:shared], target, t),
+        )
+        q = srvf(every[: shared + 1, None])
+        gaps = [distance(q[0], q[1:], w[:shared]).mean() for w in (result.warps, peer["gammas"])]
+        mine, theirs = mine / len(X), theirs / shared
+        print(
+            f"{name} n={len(X)} T={len(t)}: {mine * 1e3:.4f} ms a curve against {theirs * 1e3:.1f}, "
+            f"{theirs / mine:.0f}x; distance {gaps[0]:.3f} against {gaps[1]:.3f}"
+        )
+
+
+def fdasrsf_warps(X: np.ndarray) -> np.ndarray:
+    import fdasrsf
+
+    model = fdasrsf.fdawarp(X.T.copy(), np.linspace(0, 1, X.shape[1]))
+    model.srsf_align(cores=1, verbose=False)
+    return model.gam.T
+
+
+def karcher() -> None:
+    fdasrsf_warps(warped(3, 20, 0)[0])
+    for name in ("GunPoint", "ECG200", "SwedishLeaf"):
+        X = curves(name)
+        (theirs,), (peer,) = race(partial(fdasrsf_warps, X), rounds=1)
+        (mine,), (result,) = race(partial(ours, X))
+        left = [metrics.scores(X[:, None], w)["elastic_variance"] for w in (result.warps, peer)]
+        print(
+            f"{name} {X.shape}: {mine:.4f} s against {theirs:.1f}, {theirs / mine:.0f}x; "
+            f"elastic variance {left[0]:.3f} against {left[1]:.3f}"
+        )
+
+
+def threads() -> None:
+    for name in SETS:
+        X = curves(name, every_class=True)
+        X = np.resize(X, (500_000 // X.shape[1], X.shape[1]))
+        (one, two), _ = race(*(partial(ours, X, template=X[0], n_jobs=n) for n in (1, 2)), rounds=9)
+        print(f"{name} {X.shape}: {one:.3f} s on one thread, {two:.3f} on two, {one / two:.2f}x")
+
+
+def matrix() -> None:
+    X = np.vstack([curves("GunPoint", split, every_class=True) for split in ("TRAIN", "TEST")])
+    peer = partial(fdars.alignment.elastic_self_distance_matrix, X, np.linspace(0, 1, X.shape[1]))
+    (theirs,), _ = race(peer, rounds=1)
+    (mine,), _ = race(partial(ernbench.distances, X, max_step=7, n_jobs=1))
+    print(f"GunPoint {X.shape}: {mine:.3f} s against {theirs:.1f}, {theirs / mine:.0f}x")
+
+
+def noise() -> None:
+    for shape in SHAPES:
+        noisy, truth = warped(20, 100, 0, shape, noise=0.1)
+        clean = warped(20, 100, 0, shape)[0]
+        found = ernbench.align(noisy).warps, fdasrsf_warps(noisy)
+        found += ernbench.align(clean).warps, ernbench.align(clean, smoothing=0).warps
+        mine, theirs, auto, none = (metrics.warp_error(truth, warps) for warps in found)
+        print(
+            f"{shape}: at 10% noise {mine:.4f} against {theirs:.4f}, {theirs / mine:.1f}x; "
+            f"clean {auto:.4f} by default and {none:.4f} with smoothing=0"
+        )
+
+
+_CHAINS = 12
+
+
+@intrinsic
+def _multiply_adds(_typing: Any, count: Any, x: Any) -> Any:
+    """Independent chains of vector multiply-adds on registers alone: the core's peak."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        v = kernel.Vectors(builder)
+        factor = builder.fadd(v.splat(args[1]), v.type([k / 1e3 for k in range(kernel.LANES)]))
+        starts = [v.type([float(k)] * kernel.LANES) for k in range(_CHAINS)]
+        chains = [cgutils.alloca_once_value(builder, start) for start in starts]
+        with cgutils.for_range(builder, args[0]):
+            for chain in chains:
+                builder.store(v.multiply_add(builder.load(chain), factor, factor), chain)
+        top = v.largest([builder.load(chain) for chain in chains])
+        total = args[1]
+        for lane in range(kernel.LANES):
+            total = builder.fadd(total, builder.extract_element(top, args[0].type(lane)))
+        return total
+
+    return types.float32(count, x), emit
+
+
+def peak() -> None:
+    spin = njit(lambda count: _multiply_adds(count, np.float32(0.5)))
+    q, count = srvf(curves(SETS[2])[:21, None]), 5_000_000
+    for step in (7, 10):
+        every_cell = partial(Search(step)._run, q[0], q[1:], identity(20, 1024), radius=1024)
+        (bare, search), (_, found) = race(partial(spin, count), every_cell, rounds=15)
+        top = 2 * kernel.LANES * _CHAINS * count / bare / 1e9
+        rate = 2 * kernel.LANES * len(moves(step).partial) * found[2] / search / 1e9
+        print(f"max_step={step}: {rate:.0f} GFLOP/s of a peak of {top:.0f}, {rate / top:.0%}")
+
+
+if __name__ == "__main__":
+    main(template, karcher, threads, matrix, noise, peak)
