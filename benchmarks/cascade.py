@@ -23,7 +23,10 @@ make = partial(ernbench.make, smoothing=0, n_jobs=1)
 def versus(model: Any, train: np.ndarray, new: np.ndarray) -> tuple[float, float, float]:
     """Variance over DPA's, share of DPA's fall in elastic variance, elastic variance over DPA's."""
     own, dpa = model.align(new).scores(), make("dpa", search="exact").fit(train).align(new).scores()
-    before, left, least = own["elastic_variance_before"], *(s["elastic_variance"] for s in (own, dpa))
+    before, left, least = (
+        own["elastic_variance_before"],
+        *(s["elastic_variance"] for s in (own, dpa)),
+    )
     return own["variance"] / dpa["variance"], (before - left) / (before - least), left / least
 
 
@@ -43,7 +46,12 @@ def quality() -> None:
         train, new = curves(name), curves(name, "TEST")
         for rows, refine in zip(found.values(), (0, 8), strict=True):
             rows.append(versus(make("ern-cascade", refine=refine).fit(train), train, new))
-        print(name, train.shape, np.round([rows[-1] for rows in found.values()], 2).tolist(), flush=True)
+        print(
+            name,
+            train.shape,
+            np.round([rows[-1] for rows in found.values()], 2).tolist(),
+            flush=True,
+        )
     for name, rows in found.items():
         summary(name, rows)
 
@@ -60,7 +68,9 @@ def speed() -> None:
             "of DPA's elastic variance"
         )
     X = resample(curves("MixedShapesRegularTrain")[:100, None].copy(), 500)
-    print(f"training on {X.shape}: {race(partial(make('ern-cascade').fit, X), rounds=1)[0][0]:.1f} s")
+    print(
+        f"training on {X.shape}: {race(partial(make('ern-cascade').fit, X), rounds=1)[0][0]:.1f} s"
+    )
 
 
 class Blind(Cascade):
@@ -83,7 +93,10 @@ class Taught(Cascade):
     def loss(self, curves: torch.Tensor, labels: Any) -> torch.Tensor:
         shown, warps = self.lessons
         rows = torch.randint(len(shown), (len(curves),))
-        return super().loss(curves, labels) + 5 * (self.module_(shown[rows]) - warps[rows]).abs().mean()
+        return (
+            super().loss(curves, labels)
+            + 5 * (self.module_(shown[rows]) - warps[rows]).abs().mean()
+        )
 
 
 def ablation() -> None:

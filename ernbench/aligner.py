@@ -296,7 +296,7 @@ class Aligner(_Estimator):
             aligned[rows] = curves[rows].at(warps[rows])
         return Alignment(
             curves.shaped(aligned), warps, self.template_.copy(), fitted.grid.copy(),
-            fitted.bandwidth, list(self.history_), notes, curves, even,
+            fitted.bandwidth, fitted.derivative, list(self.history_), notes, curves, even,
         )  # fmt: skip
 
     def _hints(self, curves: Curves) -> list[str]:

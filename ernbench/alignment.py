@@ -28,7 +28,7 @@ class Alignment:
         warps: (n, T); each row rises from 0 to 1, in fractions of that curve's time span.
         template: the curve that was given, or else the mean of the aligned training curves.
         grid: the T fractions of the span at which all of these lie.
-        smoothing: the bandwidth with which the warps were found.
+        smoothing, derivative: the bandwidth and the derivative on which the warps were found.
         history: the objective after each iteration or epoch of fitting.
         notes: how gaps and padding were read, and hints.
     """
@@ -38,6 +38,7 @@ class Alignment:
     template: np.ndarray
     grid: np.ndarray
     smoothing: float
+    derivative: int
     history: list[float]
     notes: list[str]
     curves: Curves = field(repr=False)
@@ -136,7 +137,14 @@ class Alignment:
     def plot(self, title: str = "") -> "Figure":
         """The five panels: curves, mean and band, the same aligned, and the warps."""
         xlabel = "time" if self.curves.shares_grid else "fraction of each curve's span"
-        return plots.five_panels({"": self.sketch()}, title, xlabel)
+        rows = {"": self.sketch()}
+        if self.derivative:
+            rates = self.curves.at(self.grid[None])
+            for _ in range(self.derivative):
+                rates = np.gradient(rates, self.t, axis=-1)
+            moved = as_curves(rates, self.grid).at(self.warps)
+            rows[f"derivative {self.derivative}"] = plots.sketch(self.t, rates, moved, self.warps)
+        return plots.five_panels(rows, title, xlabel)
 
 
 def _cell_edges(points: np.ndarray) -> np.ndarray:

@@ -1,6 +1,8 @@
 """The command line: argument parsing and printing. Commands import what they need when they run."""
 
+import atexit
 import errno
+import gc
 import sys
 
 import typer
@@ -23,9 +25,12 @@ app.command("fetch")(benchmark.fetch)
 
 def main() -> None:
     """Exit 2 with one line for wrong usage or unusable input, and 1 for a full disk."""
+    gc.set_threshold(500_000)  # imports make many objects and no garbage
     try:
         app(prog_name="ernbench")
     except (ValueError, TypeError, OSError) as error:
         print(f"Error: {' '.join(str(error).splitlines())}", file=sys.stderr)
         full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         sys.exit(1 if full else 2)
+    finally:
+        atexit.register(gc.freeze)  # nor need they be collected at exit

@@ -21,15 +21,15 @@ class _Module(nn.Module):
 
     The recurrences share all weights. Each keeps its own batch-norm statistics, because each sees
     differently aligned curves, and pooled statistics would change the warps after training.
+    Curves are images of height 1 with channels last, the only layout that torch pools quickly.
     """
 
     def __init__(self, channels: int, length: int, cells: int, recurrences: int) -> None:
         super().__init__()
         self.convs, self.norms = nn.ModuleList(), nn.ModuleList()
         for filters, width in _LAYERS:
-            pad = nn.ConstantPad1d(((width - 1) // 2, width // 2), 0.0)
-            self.convs.append(nn.Sequential(pad, nn.Conv1d(channels, filters, width)))
-            norms = [nn.BatchNorm1d(filters) for _ in range(recurrences)]
+            self.convs.append(nn.Conv2d(channels, filters, (1, width)))
+            norms = [nn.BatchNorm2d(filters) for _ in range(recurrences)]
             for norm in norms:
                 norm.weight, norm.bias = norms[0].weight, norms[0].bias
             self.norms.append(nn.ModuleList(norms))
@@ -38,6 +38,7 @@ class _Module(nn.Module):
         nn.init.normal_(self.dense.weight, std=1e-5)
         nn.init.normal_(self.dense.bias, std=1e-5)
         self.recurrences = recurrences
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def unroll(self, curves: Tensor) -> tuple[Tensor, list[Tensor]]:
         """The composed warps, and the θ of each recurrence."""
@@ -45,8 +46,12 @@ class _Module(nn.Module):
         layers: Any = list(zip(self.convs, self.norms, strict=True))
         for k in range(self.recurrences):
             x = curves if warps is None else warp(curves, warps)
+            x = x[:, :, None]
             for conv, norms in layers:
-                x = nn.functional.max_pool1d(norms[k](conv(x)), 2).relu()
+                width = conv.kernel_size[1]
+                x = conv(nn.functional.pad(x, ((width - 1) // 2, width // 2)))
+                x = norms[k](x.contiguous(memory_format=torch.channels_last))
+                x = nn.functional.max_pool2d(x, (1, 2)).relu_()
             thetas.append(torch.tanh(self.dense(x.flatten(1))))
             step = flow(thetas[-1], curves.shape[2])
             warps = step if warps is None else compose(warps, step)
