@@ -63,7 +63,7 @@ def speed() -> None:
         models = [make("dpa", search="exact"), make("ern-cascade"), make("ern-cascade", refine=8)]
         times, _ = race(*(partial(model.fit(train).warps, new) for model in models))
         print(
-            f"{name} T={length}: exact {times[0]:.3f} ms a curve; cascade {times[0] / times[1]:.1f}x;"
+            f"{name} T={length}: exact {times[0]:.3f} ms; cascade {times[0] / times[1]:.1f}x;"
             f" refined {times[0] / times[2]:.1f}x at {versus(models[2], train, X[1::2])[2]:.3f} "
             "of DPA's elastic variance"
         )

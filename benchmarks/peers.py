@@ -39,7 +39,7 @@ def template() -> None:
         gaps = [distance(q[0], q[1:], w[:shared]).mean() for w in (result.warps, peer["gammas"])]
         mine, theirs = mine / len(X), theirs / shared
         print(
-            f"{name} n={len(X)} T={len(t)}: {mine * 1e3:.4f} ms a curve against {theirs * 1e3:.1f}, "
+            f"{name} n={len(X)} T={len(t)}: {mine * 1e3:.4f} ms against {theirs * 1e3:.1f}, "
             f"{theirs / mine:.0f}x; distance {gaps[0]:.3f} against {gaps[1]:.3f}"
         )
 

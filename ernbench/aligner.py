@@ -54,6 +54,15 @@ class _Estimator(TransformerMixin, BaseEstimator):
         """Inspecting the signature at every call would take longer than a small alignment."""
         return super()._get_param_names()
 
+    @classmethod
+    @cache
+    def _adapters(cls) -> dict[str, TypeAdapter]:
+        """What validates each annotated option."""
+        config: Any = {"arbitrary_types_allowed": True, "strict": True}
+        hints = get_type_hints(cls, include_extras=True)
+        annotated = (name for name in cls._get_param_names() if name in hints)
+        return {name: TypeAdapter(hints[name], config=config) for name in annotated}
+
 
 class Aligner(_Estimator):
     """A scikit-learn transformer that aligns curves.
@@ -109,7 +118,7 @@ class Aligner(_Estimator):
 
     def check_options(self) -> None:
         """Refuse a value that the option's annotation does not allow."""
-        for name, adapter in _adapters(type(self)).items():
+        for name, adapter in self._adapters().items():
             value = getattr(self, name)
             try:
                 adapter.validate_python(value.item() if isinstance(value, np.generic) else value)
@@ -178,7 +187,9 @@ class Aligner(_Estimator):
 
     def restore(self, state: dict[str, Any]) -> None:
         """Undo `state`."""
-        vars(self).update({name: value for name, value in state.items() if name.endswith("_")})
+        for name, value in state.items():
+            if name.endswith("_") and not name.startswith("_"):
+                setattr(self, name, value)
         self.preparation_ = Preparation(**state["preparation_"])
 
     def over_chunks(self, function: Any, curves: Curves, out: np.ndarray) -> np.ndarray:
@@ -316,13 +327,3 @@ def _same(X: np.ndarray, curve: np.ndarray) -> np.ndarray:
 def _warn(notes: list[str]) -> None:
     for note in notes:
         warnings.warn(note, DataNote, stacklevel=4)
-
-
-@cache
-def _adapters(cls: type) -> dict[str, TypeAdapter]:
-    config: Any = {"arbitrary_types_allowed": True, "strict": True}
-    return {
-        name: TypeAdapter(hint, config=config)
-        for name, hint in get_type_hints(cls, include_extras=True).items()
-        if name in cls._get_param_names()  # type: ignore[attr-defined]
-    }

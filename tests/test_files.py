@@ -66,6 +66,11 @@ def test_an_ambiguous_table_names_the_option(tmp_path, text, option, settled, sh
     assert read(tmp_path, text, **settled).X.shape == shape
 
 
+def test_units_and_letter_case_in_a_long_table(tmp_path):
+    text = LONG.replace("value\n", "value\n,,cm\n").replace("a,2,", "A,2,")
+    assert read(tmp_path, text).curves().values[:, 0].tolist() == VALUES
+
+
 def test_a_rising_first_row_may_be_a_curve(tmp_path):
     assert len(read(tmp_path, "boy1,80,90,95\nboy2,81,88,99\nboy3,78,86,97\n").X) == 3
     with pytest.raises(ValueError, match="--no-header"):
@@ -73,6 +78,7 @@ def test_a_rising_first_row_may_be_a_curve(tmp_path):
 
 
 @pytest.mark.parametrize(("text", "message"), [
+    (ROWS.replace("id,0,", "id,#REF!,"), "'#REF!' is not a time"),
     ("id,1,2,3\n", "header and no rows"), ("\n\n", "empty"),
     (ROWS.replace("3.5", "oops"), "Line 3, column '0.5': 'oops'"),
     (ROWS + "Total,4.5,7.25,7.75,1.75\n", "summary"), (COLUMNS + "soon,1,2,3\n", "Line 6"),

@@ -97,7 +97,7 @@ def test_a_run_from_end_to_end(home, cli):
 def test_only_what_changed_runs_again(home):
     (home / "helper.py").write_text("POWER = 1.0\n")
     (home / "mine.py").write_text(
-        "from faulty import Plain\nimport helper\nclass M(Plain):\n    power: float = helper.POWER\n"
+        "import faulty, helper\nclass M(faulty.Plain):\n    power: float = helper.POWER\n"
     )
 
     def due(*settings, methods="none,mine:M"):

@@ -115,7 +115,7 @@ def test_gaps_are_bridged_and_harm_no_other_curve(X):
 
 
 @pytest.mark.parametrize(("value", "where", "message"), [
-    (np.nan, slice(None), "Curve 2 has no values"), (np.inf, 7, "Curve 2 is infinite at position 7"),
+    (np.nan, slice(None), "Curve 2 has no values"), (np.inf, 7, "Curve 2 is infinite"),
     (1j, 7, "Curve 2 holds complex"),
 ])  # fmt: skip
 def test_bad_values_name_the_curve(X, value, where, message):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -65,7 +66,7 @@ def _is_comment(row: list[str]) -> bool:
 
 def _text_rows(path: Path, encoding: str) -> tuple[list[tuple[int, list[str]]], str]:
     try:
-        text = path.read_text(encoding)
+        text = unicodedata.normalize("NFC", path.read_text(encoding))
     except (UnicodeError, LookupError) as error:
         raise ValueError(
             f"The file cannot be read as {encoding.removesuffix('-sig')} text ({error}). "

@@ -1,11 +1,12 @@
 """Works out whether a table has a curve a row, a curve a column or a sample a row, and reads it."""
 
+import re
 import warnings
 
 import numpy as np
 
 from ernbench.data.sheet import ID_WORDS, TIME_WORDS, Sheet, named, rising
-from ernbench.data.spelling import Times, class_names, kind_of
+from ernbench.data.spelling import MISSING, Times, class_names, kind_of
 from ernbench.data.table import Layout, Table, numbered
 
 
@@ -106,8 +107,10 @@ def _rows(sheet: Sheet) -> Table:
         counts = len(first) > 2 and rising(first) and (first == np.round(first)).all()
         is_id = named(sheet.names[0], ID_WORDS) or (counts and not sheet.names[0])
         columns = [k for k in sheet.numeric if k != key and (k or not is_id)]
-    for k in range(columns[0], columns[-1]) if columns else ():
-        if k not in columns and k in sheet.numeric:
+    values = sheet.numbers(columns)
+    for k in set(sheet.numeric) - {0, key, *columns} if axis else ():
+        spoilt = re.search(r"\d|^#", sheet.names[k]) or sheet.names[k].lower() in MISSING
+        if columns[0] < k < columns[-1] or (spoilt and k == columns[0] - 1):
             raise ValueError(f"The heading {sheet.names[k]!r} is not a time like its neighbours.")
     others = [k for k in range(len(sheet.names)) if k not in columns]
     if beyond := [k for k in others if k > columns[-1] and not sheet.names[k] and axis]:
@@ -121,7 +124,7 @@ def _rows(sheet: Sheet) -> Table:
     spelt = sheet.header is not None and (axis is None or axis.kind != "number")
     kept = [sheet.names[k] for k in others[1:]]
     return Table(
-        sheet.numbers(columns),
+        values,
         "rows",
         labels or {"id": numbered(len(sheet.values))},
         t=axis and axis.values,
@@ -202,7 +205,11 @@ def _long(sheet: Sheet) -> Table:
     text, axis = sheet.body.text, sheet.time_column(time)
     if (text[:, key] == "").any():
         raise ValueError(f"Line {sheet.body.lines[(text[:, key] == '').argmax()]} has no id.")
-    _, firsts, group = np.unique(text[:, key].astype(str), return_index=True, return_inverse=True)
+    ids = text[:, key].astype(str)
+    folded = np.strings.lower(ids)
+    if len(set(zip(folded, axis.values, strict=True))) == len(ids):  # "Ann" continues "ann"
+        ids = folded
+    _, firsts, group = np.unique(ids, return_index=True, return_inverse=True)
     order = np.lexsort((axis.values, firsts[group]))
     rows = np.split(order, np.flatnonzero(np.diff(group[order])) + 1)
     others = [k for k in range(len(sheet.names)) if k not in keys]

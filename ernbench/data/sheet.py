@@ -96,7 +96,7 @@ def split(cells: Cells, reading: Reading) -> Sheet:
     if header is None:
         header = reading.layout != "labelled" and _has_header(cells, values, words)
     first = int(header)
-    if header and len(values) > 2 and words[1].sum() > 1 and not np.isfinite(values[1]).any():
+    if header and _holds_units(cells, values, words):
         notes.append(f"Skipped line {cells.lines[1]}, which holds units or a second header.")
         first = 2
     if len(values) <= first:
@@ -108,6 +108,13 @@ def split(cells: Cells, reading: Reading) -> Sheet:
         )
     names = cells.text[0].tolist() if header else None
     return Sheet(names, cells[first:], values[first:], words[first:], decimal, reading, notes)
+
+
+def _holds_units(cells: Cells, values: np.ndarray, words: np.ndarray) -> bool:
+    """Whether the row below the header has no number, but text above numbers."""
+    if len(values) < 3 or np.isfinite(values[1]).any() or re.search(r"\d", cells.text[1, 0]):
+        return False
+    return bool((words[1] & np.isfinite(values[2])).any())
 
 
 def _title_rows(cells: Cells, decimal: str) -> int:

@@ -107,8 +107,8 @@ def _stack(X: Any) -> tuple[np.ndarray, np.ndarray, bool]:
         shape = (len(series), len(np.atleast_2d(series[0])), int(lengths.max()))
         check_size(*shape)
         values = np.zeros(shape)
-        for row, curve in zip(values, series, strict=True):
-            row[:, : curve.shape[-1]] = curve
+        for padded, curve in zip(values, series, strict=True):
+            padded[:, : curve.shape[-1]] = curve
         return values, lengths, series[0].ndim == 1
     shape = np.shape(X)
     if not 1 <= len(shape) <= 3 or 0 in shape:

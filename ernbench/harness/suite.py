@@ -43,7 +43,7 @@ class _Strict(BaseModel):
 
 
 class Simulation(_Strict):
-    """`n` curves in each split. The shape `equation5` is the paper's; the others have true warps."""
+    """`n` curves a split. The shape `equation5` is the paper's; the others have true warps."""
 
     shape: Literal["equation5", "peak", "twin", "wave", "chirp"] = "twin"
     n: int = Field(100, ge=1)
@@ -60,7 +60,7 @@ class Dataset(_Strict):
     test_file: str | None = None
     layout: Layout | None = None
     label_column: str = "label"
-    holdout: float | None = Field(None, gt=0, lt=1)
+    holdout: float | None = Field(default=None, gt=0, lt=1)
     source: str = ""  # where to get the file
     simulate: Simulation | None = None
     sweep: Literal["n", "T"] | None = None
@@ -132,14 +132,14 @@ def load_suite(arguments: list[str]) -> Suite:
     try:
         config = _merged(path, overrides)
         return Suite.model_validate({"name": path.stem, "home": path.parent, **config})
-    except (yaml.YAMLError, OmegaConfBaseException, UnicodeError) as error:
+    except (yaml.YAMLError, OmegaConfBaseException, UnicodeError, AssertionError) as error:
         raise ValueError(f"{chosen} or an override is not valid YAML: {error}") from None
     except ValidationError as error:
         raise _one_line(error) from None
 
 
 def _merged(path: Path, overrides: dict[str, str]) -> Any:
-    config = yaml.safe_load(path.read_text("utf-8-sig"))
+    config: Any = OmegaConf.to_container(OmegaConf.create(path.read_text("utf-8-sig")))
     if not isinstance(config, dict):
         raise ValueError(f"{path} must be a mapping with the keys datasets and methods.")
     for key in ("methods", "datasets"):
@@ -154,23 +154,27 @@ def _merged(path: Path, overrides: dict[str, str]) -> Any:
                 raise ValueError(f"Two data sets would be called {stem!r}. Name them in a suite.")
             config["datasets"][stem] = config["datasets"].pop(name) | {"file": name}
     for key, text in overrides.items():
-        section, _, rest = key.partition(".")
-        target = config
-        if rest and section in ("methods", "datasets"):
-            names = [name for name in config[section] if rest.startswith(f"{name}.")]
-            if not names:
-                raise unknown(f"entry of {section}", rest.split(".")[0], config[section])
-            name = max(names, key=len)
-            target, key = config[section][name], rest.removeprefix(f"{name}.")
-        if key in _TEXT_KEYS:
-            target[key] = text
-        else:
-            merged: Any = OmegaConf.merge(
-                {k: v for k, v in target.items() if k == key.split(".")[0]},
-                OmegaConf.from_dotlist([f"{key}={text}"]),
-            )
-            target.update(OmegaConf.to_container(merged))
+        _override(config, key, text)
     return config
+
+
+def _override(config: dict[str, Any], key: str, text: str) -> None:
+    """An entry's name may hold dots, and a folder's name is never read as a number."""
+    section, _, rest = key.partition(".")
+    if rest and section in ("methods", "datasets"):
+        names = [name for name in config[section] if rest.startswith(f"{name}.")]
+        if not names:
+            raise unknown(f"entry of {section}", rest.split(".")[0], config[section])
+        name = max(names, key=len)
+        config, key = config[section][name], rest.removeprefix(f"{name}.")
+    if key in _TEXT_KEYS:
+        config[key] = text
+        return
+    old = {name: value for name, value in config.items() if name == key.split(".")[0]}
+    new: Any = OmegaConf.to_container(
+        OmegaConf.merge(old, OmegaConf.from_dotlist([f"{key}={text}"]))
+    )
+    config.update(new)
 
 
 def _entries(value: Any, key: str) -> dict[str, dict[str, Any]]:

@@ -44,7 +44,7 @@ class Network(Aligner):
 
     uses_labels = True
     min_curves = 2
-    max_length = 16_384
+    max_length: ClassVar[int | None] = 16_384
     preload = ("torch._dynamo",)  # which an optimiser imports on first use
     max_gradient: ClassVar[float | None] = None
 

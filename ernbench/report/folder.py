@@ -48,7 +48,8 @@ def _write(
 
     results = gather([record for _, record in loaded])
     sketches = {r.key: path for run, r in loaded if (path := r.sketch_path(run)).exists()}
-    parts, files = sections(results, sketches, theirs), {}
+    parts = sections(results, sketches, theirs)
+    files: dict[str, str] = {}
     for section in parts:
         for picture in list(section.pictures):
             names = [f"figures/{picture.name}.{kind}" for kind in ("png", "pdf")]

@@ -148,7 +148,7 @@ def _update_row(
             return v.largest([builder.load(cell) for cell in totals])
 
         def finish(block: Any, has_sources: bool) -> None:
-            arrivals = []
+            arrivals: list[Any] = []
             for b, cells in reversed(carried.items()):
                 best = best_of_group(b, block) if has_sources else v.dead
                 recent = [best] + [builder.load(cell) for cell in cells]
@@ -313,7 +313,7 @@ def _sweep(
             top = np.float32(-np.inf)
             for j in range(first * LANES, (last + 1) * LANES):
                 top = max(top, ring[slot, j])
-            base += top
+            base += float(top)
             for k in range(i - size + 1, i + 1):
                 for j in range(rows[k, 1] * LANES, (rows[k, 2] + 1) * LANES):
                     ring[k % size, np.uint64(j)] -= top
@@ -340,7 +340,7 @@ def _backtrack(
     while i > 0:
         here = table[rows[i, 0] + j]
         enough = bases[i] + here - 2e-7 * abs(here)
-        best, best_gain, move = -np.inf, 0.0, 0
+        best, best_gain, move = -np.inf, np.float32(0.0), 0
         for m in range(len(rises)):
             if rises[m] > i or runs[m] > j:
                 continue
@@ -361,7 +361,7 @@ def _backtrack(
         slope = runs[move] / rises[move]
         for u in range(rises[move]):
             warp[i - u] = (j - u * slope) / cells
-        i, j, value = i - rises[move], j - runs[move], value + best_gain
+        i, j, value = i - rises[move], j - runs[move], value + float(best_gain)
     warp[0] = 0.0
     return value
 

@@ -13,7 +13,7 @@ import numpy as np
 
 
 class Moves(NamedTuple):
-    """Every move, the diagonal first and then the shortest. Move m owns terms `start[m]:start[m + 1]`."""
+    """Every move, from the diagonal up by length. Move m owns terms `start[m]:start[m + 1]`."""
 
     a: np.ndarray
     b: np.ndarray

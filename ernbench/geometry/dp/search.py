@@ -127,8 +127,8 @@ class Search:
         warps = np.empty((n, cells + 1)) if guides is None else np.array(guides, float, order="C")
         values = np.full(n, -np.inf) if floors is None else floors
         work = kernel.search(
-            (0,) * self.max_step, tuple(plan), np.require(template, float, "CW"), costs,
-            np.require(q, float, "CW"), int(min(self.shift, 1.0) * cells + 1e-9), radius, widen,
+            (0,) * self.max_step, tuple(plan), np.require(template, float, ["C", "W"]), costs,
+            np.require(q, float, ["C", "W"]), int(min(self.shift, 1.0) * cells + 1e-9), radius, widen,
             warps, values,
         )  # fmt: skip
         return warps, values, work

@@ -1,0 +1,1 @@
+"""asv benchmarks. For every figure, lower is better. See docs/performance.md."""

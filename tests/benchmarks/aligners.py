@@ -1,0 +1,98 @@
+import time
+
+import numpy as np
+
+import ernbench
+
+from .base import Timed, curves
+
+
+class Template(Timed):
+    params = [["200x96", "8x1024", "1x8192"]]
+    param_names = ["size"]
+
+    def setup(self, size):
+        n, length = map(int, size.split("x"))
+        self.X, self.template = curves(n, length), curves(1, length, seed=1)[0]
+        self.search = "exact" if length < 2000 else "multiscale"
+        self.time_align(size)
+
+    def time_align(self, size):
+        return ernbench.align(self.X, template=self.template, search=self.search, n_jobs=1)
+
+    def peakmem_align(self, size):
+        self.time_align(size)
+
+    def track_distance(self, size):
+        return float(self.time_align(size).amplitude_distances.mean())
+
+    track_distance.unit = "quality"
+
+
+class Karcher(Timed):
+    params = [["15x100", "1000x64", "20x512"]]
+    param_names = ["size"]
+
+    def setup(self, size):
+        self.X = curves(*map(int, size.split("x")))
+        ernbench.align(self.X[:3], n_jobs=1)
+
+    def time_fit(self, size):
+        return ernbench.align(self.X, smoothing=0, n_jobs=1)
+
+    def peakmem_fit(self, size):
+        self.time_fit(size)
+
+    def track_elastic_variance(self, size):
+        return self.time_fit(size).scores()["elastic_variance"]
+
+    track_elastic_variance.unit = "quality"
+
+
+class Shapes(Timed):
+    def setup(self):
+        self.X = curves(60, 150)
+        self.channels = np.stack([self.X, self.X**2, self.X**3], axis=1)
+        self.ragged = [curve[: 90 + k] for k, curve in enumerate(self.X)]
+        ernbench.align(self.channels[:3], n_jobs=1)
+        ernbench.align(self.X[:3], n_jobs=1)
+
+    def time_channels(self):
+        ernbench.align(self.channels, template=self.channels[0], n_jobs=1)
+
+    def time_unequal_lengths(self):
+        ernbench.align(self.ragged, template=self.X[0], n_jobs=1)
+
+    def time_distances(self):
+        ernbench.distances(self.X, n_jobs=1)
+
+    def track_two_threads_over_one(self):
+        """Wall time, because CPU time cannot see a second thread."""
+        X, best = curves(400, 256), {1: np.inf, 2: np.inf}
+        for jobs in [1, 2] * 8:
+            start = time.perf_counter()
+            ernbench.align(X, template=X[0], n_jobs=jobs)
+            best[jobs] = min(best[jobs], time.perf_counter() - start)
+        return best[2] / best[1]
+
+    track_two_threads_over_one.unit = "ratio"
+
+
+class Barycentres(Timed):
+    params = [["softdtw", "dba"], ["8x64", "8x256"]]
+    param_names = ["method", "size"]
+
+    def setup(self, method, size):
+        self.X = curves(*map(int, size.split("x")))
+        ernbench.align(self.X[:2, :10], method, max_iter=1)
+
+    def time_fit(self, method, size):
+        return ernbench.align(self.X, method, max_iter=5)
+
+    def track_centred_variance(self, method, size):
+        return self.time_fit(method, size).scores()["centred_variance"]
+
+    track_centred_variance.unit = "quality"
+
+    def peakmem_fit(self, method, size):
+        self.time_fit(method, size)
