@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 import ernbench
+from ernbench.data.validation import as_curves
 from ernbench.geometry.warps import resample
 from ernbench.nn.cascade import Cascade
 
@@ -44,8 +45,10 @@ def quality() -> None:
     found: dict[str, list[Any]] = {"cascade": [], "refined": []}
     for name in REPORTED_ON:
         train, new = curves(name), curves(name, "TEST")
-        for rows, refine in zip(found.values(), (0, 8), strict=True):
-            rows.append(versus(make("ern-cascade", refine=refine).fit(train), train, new))
+        model = make("ern-cascade").fit(train)
+        found["cascade"].append(versus(model, train, new))
+        model.set_params(refine=8)._learn_refinement(model.preparation_(as_curves(train)))
+        found["refined"].append(versus(model, train, new))  # as `refine=8` from the start
         print(
             name,
             train.shape,

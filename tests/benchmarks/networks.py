@@ -1,5 +1,3 @@
-import torch._dynamo  # noqa: F401 (the first optimiser imports it; here that happens once)
-
 import ernbench
 
 from .base import Timed, curves

@@ -126,9 +126,9 @@ class Search:
             costs = (self.penalty * (np.sqrt(plan.a) - np.sqrt(plan.b)) ** 2).astype(np.float32)
         warps = np.empty((n, cells + 1)) if guides is None else np.array(guides, float, order="C")
         values = np.full(n, -np.inf) if floors is None else floors
+        template, q = (np.require(array, float, ["C", "W"]) for array in (template, q))
+        steps, shift = (0,) * self.max_step, int(min(self.shift, 1.0) * cells + 1e-9)
         work = kernel.search(
-            (0,) * self.max_step, tuple(plan), np.require(template, float, ["C", "W"]), costs,
-            np.require(q, float, ["C", "W"]), int(min(self.shift, 1.0) * cells + 1e-9), radius, widen,
-            warps, values,
-        )  # fmt: skip
+            steps, tuple(plan), template, costs, q, shift, radius, widen, warps, values
+        )
         return warps, values, work
