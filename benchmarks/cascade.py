@@ -35,7 +35,7 @@ def summary(name: str, rows: list[Any]) -> None:
     variance, share, elastic = np.transpose(rows)
     print(
         f"{name}: variance {np.exp(np.log(variance).mean()):.3f}, share median "
-        f"{np.median(share):.1%} and mean {share.mean():.1%}, elastic variance "
+        f"{np.median(share):.1%}, elastic variance "
         f"{np.exp(np.log(elastic).mean()):.3f} (worst {elastic.max():.2f})",
         flush=True,
     )
@@ -47,8 +47,8 @@ def quality() -> None:
         train, new = curves(name), curves(name, "TEST")
         model = make("ern-cascade").fit(train)
         found["cascade"].append(versus(model, train, new))
-        model.set_params(refine=8)._learn_refinement(model.preparation_(as_curves(train)))
-        found["refined"].append(versus(model, train, new))  # as `refine=8` from the start
+        model.set_params(refine=32)._learn_refinement(model.preparation_(as_curves(train)))
+        found["refined"].append(versus(model, train, new))  # as `refine=32` from the start
         print(
             name,
             train.shape,
@@ -63,7 +63,7 @@ def speed() -> None:
     for name, length in (("Ham", 431), ("Meat", 448), ("MixedShapesRegularTrain", 1024)):
         X = curves(name)
         train, new = X[::2], np.resize(X[1::2], (1000, length))
-        models = [make("dpa", search="exact"), make("ern-cascade"), make("ern-cascade", refine=8)]
+        models = [make("dpa", search="exact"), make("ern-cascade"), make("ern-cascade", refine=32)]
         times, _ = race(*(partial(model.fit(train).warps, new) for model in models))
         print(
             f"{name} T={length}: exact {times[0]:.3f} ms; cascade {times[0] / times[1]:.1f}x;"

@@ -88,6 +88,13 @@ def test_the_cascade_works_from_eight_curves_and_refinement_helps():
     assert refined["elastic_variance"] < plain["elastic_variance"]
 
 
+def test_the_cascade_does_no_harm_to_curves_that_are_already_aligned():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=100).cumsum() + rng.normal(0, 0.01, (10, 100))
+    scores = ernbench.align(X, "ern-cascade", epochs=5, smoothing=0).scores()
+    assert scores["elastic_variance"] <= scores["elastic_variance_before"] * (1 + 1e-4)
+
+
 def test_training_leaves_torchs_random_state_alone(X):
     before = torch.get_rng_state()
     ernbench.make("ern", epochs=1).fit(X)

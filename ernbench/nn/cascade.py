@@ -94,6 +94,7 @@ def _dot(first: Tensor, second: Tensor) -> Tensor:
 class CascadeModule(nn.Module):
     template: Tensor  # the running mean of Q in training
     scale: Tensor  # brings the training SRVFs to unit size
+    idle: Tensor  # training did not beat leaving the curves alone
 
     def __init__(self, channels: int, length: int, resolution: int) -> None:
         super().__init__()
@@ -103,6 +104,7 @@ class CascadeModule(nn.Module):
         self.local = nn.ModuleList(LocalStage(min(max(m, self.cells), length - 1)) for m in sizes)
         self.register_buffer("template", torch.zeros(1, channels, length - 1))
         self.register_buffer("scale", torch.ones(()))
+        self.register_buffer("idle", torch.tensor(False))
 
     def stages(self, curves: Tensor, integrals: Tensor, warps: Tensor) -> tuple[Tensor, Tensor]:
         """The warps after the dense stages, and after all.
@@ -122,13 +124,16 @@ class CascadeModule(nn.Module):
 
     def forward(self, curves: Tensor) -> Tensor:
         start = torch.linspace(0, 1, self.cells + 1, device=curves.device).repeat(len(curves), 1)
+        if self.idle:
+            return _stretch(start, curves.shape[2])
         warps = self.stages(curves, integral(srvf(curves)) * self.scale, start)[1]
         return _stretch(warps, curves.shape[2])
 
 
 class Cascade(Network):
     """Trained without labels on the elastic variance of randomly varied training curves, so that
-    eight of them are enough. An epoch is ten batches, whatever the number of curves.
+    eight of them are enough. An epoch is ten batches, whatever the number of curves. Where
+    training cannot beat the unaligned curves, which are then aligned already, it warps nothing.
 
     Options:
         resolution: the cells of the finest stage, if the curves have that many. More is slower
@@ -158,6 +163,12 @@ class Cascade(Network):
         q = srvf(curves)
         self.module_.scale = torch.rsqrt(inner(q, q).mean() + 1e-12)
         super().train(curves, labels)
+        module: Any = self.module_
+        with torch.no_grad():
+            warps = torch.cat([module(batch) for batch in curves.split(1024)])
+        moved = act(integral(q), warps)
+        if labels is None and elastic_variance(q, moved) >= elastic_variance(q, q):
+            module.idle.fill_(True)
 
     def loss(self, curves: Tensor, labels: Tensor | None) -> Tensor:
         """Curves vary in height and baseline. They vary in timing by starting from a random warp,

@@ -14,7 +14,7 @@ MAX_EXACT = 20_000  # samples; the table of a thread is then 1.3 GB
 _PROBE_FROM = 1_000  # cells from which `search="auto"` tries multiscale on the data
 _PROBES, _PROBE_EXCESS = 12, 0.01
 _GUIDED_FROM = 200  # cells below which a guide costs more than it saves
-_RADIUS = 12
+_RADIUS, _FINAL_RADIUS = 12, 6
 _ROUGH_STEP, _ROUGH_CELLS, _ROUGH_RADIUS = 4, 600, 48  # 11 moves cost a seventh of 63
 
 
@@ -49,7 +49,7 @@ class Search:
         if known is not None:
             floors = self._values(template, q, known)
         elif q.shape[-1] >= _GUIDED_FROM:
-            floors = self._run(template, q, self._guides(template, q), radius=6)[1]
+            floors = self._run(template, q, self._guides(template, q), _FINAL_RADIUS)[1]
         else:
             floors = None
         return self._run(template, q, floors=floors)[0]
@@ -63,8 +63,15 @@ class Search:
     def polish(
         self, template: np.ndarray, q: np.ndarray, guides: np.ndarray, radius: int
     ) -> np.ndarray:
-        """As `near`, but a smooth guide that beats every path of the lattice is kept."""
-        warps, values, _ = self._run(template, q, guides, radius)
+        """Improve guides within about `radius` cells of them.
+
+        A wide band is searched with few moves first, and then that path's surroundings with all.
+        A smooth guide that beats every path of the lattice is kept.
+        """
+        rough = guides
+        if radius > 2 * _FINAL_RADIUS:
+            rough, radius = self._rough().near(template, q, guides, radius), _FINAL_RADIUS
+        warps, values, _ = self._run(template, q, rough, radius)
         return np.where((values > self._values(template, q, guides))[:, None], warps, guides)
 
     def multiscale(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
@@ -94,6 +101,9 @@ class Search:
         root = np.sqrt(np.maximum(np.diff(warps), 0.0) * (warps.shape[1] - 1))
         return self.penalty * np.mean((1 - root) ** 2, axis=1)
 
+    def _rough(self) -> "Search":
+        return replace(self, max_step=min(self.max_step, _ROUGH_STEP))
+
     def _values(self, template: np.ndarray, q: np.ndarray, warps: np.ndarray) -> np.ndarray:
         """What the kernel maximises."""
         return (inner(act(integral(q), warps), template) - self.cost(warps)) * q.shape[-1]
@@ -101,7 +111,7 @@ class Search:
     def _guides(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
         """Rough warps, from half the cells and few moves. Those suffice to find the right valley,
         which a coarser grid often misses, because averaging cancels the SRVF's oscillations."""
-        rough, cells = replace(self, max_step=min(self.max_step, _ROUGH_STEP)), q.shape[-1] // 2
+        rough, cells = self._rough(), q.shape[-1] // 2
         halved = coarsen(template[None], cells)[0], coarsen(q, cells)
         if cells <= _ROUGH_CELLS:
             warps = rough._run(*halved)[0]
