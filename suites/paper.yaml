@@ -41,5 +41,7 @@ methods:
     epochs: 100
     lr: 0.01
     datasets: [StarLightCurves, ECG200, FaceAll]
-  dtan: {<<: *rivals, method: dtan}
-  dtan-smooth: {<<: *rivals, method: dtan-smooth, lambda_smooth: 0.01, lambda_var: 0.05}
+  # The paper gives no number of recurrences. At this rate the tanh saturates, and each further
+  # recurrence compounds the common warp that results, so one is the kindest to DTAN.
+  dtan: &dtan {<<: *rivals, method: dtan, recurrences: 1}
+  dtan-smooth: {<<: *dtan, method: dtan-smooth, lambda_smooth: 0.01, lambda_var: 0.05}
