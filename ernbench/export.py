@@ -22,9 +22,8 @@ def write_alignment(folder: Path, table: Table, result: Alignment) -> None:
     shared = own_times[longest : longest + 1]
     spell = table.axis.spell if table.axis else np.asarray
     given = result.curves.time_table()[longest, : result.curves.lengths[longest]]
-    fits = len(given) == shared.size and np.abs(given - shared).max() < 0.01 * span.max() / len(
-        given
-    )
+    slack = 0.01 * span.max() / len(given)
+    fits = len(given) == shared.size and np.abs(given - shared).max() < slack
     if fits:
         shared = given[None]
     heading = table.time_labels[: len(given)] if fits and table.time_labels else spell(shared[0])

@@ -34,6 +34,10 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> ValueError:
     return ValueError(f"Unknown {kind} {name!r}.{hint}")
 
 
+def counted(n: int, noun: str) -> str:
+    return f"{n} {noun}{'s' * (n != 1)}"
+
+
 def cpu_count() -> int:
     """The CPUs that this process may use."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
@@ -65,8 +69,8 @@ def spread(function: Callable[[Any], T], parts: list[Any], threads: int) -> Iter
 
 
 def track(items: Iterable[T], description: str, total: int) -> Iterable[T]:
-    """Show a progress bar where a person is watching."""
-    if total < 3 or not (sys.stderr and sys.stderr.isatty() or "ipykernel" in sys.modules):
+    """Show a progress bar on a terminal."""
+    if total < 3 or not (sys.stderr and sys.stderr.isatty()):
         return items
     from rich import console, progress
 

@@ -128,8 +128,8 @@ def test_an_overrun_is_killed_and_retried_only_with_more_time(home):
     assert run(WAITING, "datasets=A", "timeout=2s")[0] == 1
     assert results().status.tolist() == ["ok", "timeout"] and gone_by_id(home)
     (home / "gate").mkdir()
-    assert "0 job(s) to run" in run(WAITING, "datasets=A", "timeout=2s", "dry_run=true")[1]
-    assert "1 job(s) to run" in run(WAITING, "datasets=A", "timeout=1m", "dry_run=true")[1]
+    assert "0 jobs to run" in run(WAITING, "datasets=A", "timeout=2s", "dry_run=true")[1]
+    assert "1 job to run" in run(WAITING, "datasets=A", "timeout=1m", "dry_run=true")[1]
 
 
 def gone_by_id(home):
@@ -148,7 +148,7 @@ def test_a_stopped_run_leaves_no_child_and_resumes(home, how, cli):
     assert results().status.tolist() == ["ok", "missing"]
     (home / "gate").mkdir()
     status, output = run(WAITING, "datasets=A")
-    assert status == 0 and "1 job(s) to run, 1 done" in output
+    assert status == 0 and "1 job to run, 1 done" in output
     assert results().variance.nunique() == 1
 
 
@@ -165,7 +165,7 @@ def test_two_runs_into_one_folder_and_a_damaged_record(home):
     assert [finish(process)[0] for process in (start(), start("workers=2"))] == [0, 0]
     assert results().status.tolist() == ["ok"] * 4
     (home / "out/records/A/dpa.seed0.json").write_text('{"format": 1, "sui')
-    assert "1 job(s) to run" in run("dry_run=true")[1]
+    assert "1 job to run" in run("dry_run=true")[1]
 
 
 def test_results_survive_the_loss_of_their_data(home, cli):

@@ -108,7 +108,7 @@ def test_nan_at_the_end_is_missing_where_there_are_other_gaps(X):
 def test_gaps_are_bridged_and_harm_no_other_curve(X):
     clean, gappy = align(X, template=X[5]), X.copy()
     gappy[0, :2] = gappy[1, 30:33] = np.nan
-    with pytest.warns(DataNote, match="5 missing value.* in 2 curve"):
+    with pytest.warns(DataNote, match="5 missing values in 2 curves"):
         result = align(gappy, template=X[5], smoothing=0)
     assert np.isfinite(result.aligned).all() and np.isnan(gappy).sum() == 5
     assert gap(result.warps[2:], clean.warps[2:]) < 1e-4 and gap(result.warps, clean.warps) < 0.01

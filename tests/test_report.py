@@ -79,7 +79,11 @@ def test_a_gap_is_announced_and_left_out_for_every_method(tmp_path):
     assert (
         "| B | **" not in text and "| B | 0.200 | timeout |" in text and "| C | n/a | n/a |" in text
     )
-    assert "The paper's network, ern, is beaten by dpa" in text and "**0.200**" in text
+    assert (
+        "ern, is beaten on centred variance" in text
+        and "by dpa (on 1 of 1)" in text
+        and "**0.200**" in text
+    )
 
 
 def test_machines_settings_and_code_versions_are_never_pooled():

@@ -24,6 +24,7 @@ def run(settings: Settings = None) -> None:
     from ernbench.harness import plan
     from ernbench.harness.run import run_jobs
     from ernbench.harness.suite import load_suite
+    from ernbench.support import counted
 
     suite = load_suite(settings or [])
     if suite.published:
@@ -40,8 +41,8 @@ def run(settings: Settings = None) -> None:
     absent = [job.record for job in todo if job.record.status == "unavailable"]
     todo = [job for job in todo if job.record.status != "unavailable"]
     echo(
-        f"Suite {suite.name}: {len(todo)} job(s) to run, {len(ended)} done, {len(absent)} without "
-        f"data. Protocol {suite.protocol}, smoothing {suite.smoothing}."
+        f"Suite {suite.name}: {counted(len(todo), 'job')} to run, {len(ended)} done, {len(absent)} "
+        f"without data. Protocol {suite.protocol}, smoothing {suite.smoothing}."
     )
     for name, reason in {record.dataset: record.reason for record in absent}.items():
         echo(f"{name}: {reason} The data folder is {suite.data}.")

@@ -8,6 +8,7 @@ import numpy as np
 from ernbench.data.curves import Curves
 from ernbench.data.spelling import Times
 from ernbench.data.validation import as_curves
+from ernbench.support import counted
 
 Layout = Literal["rows", "columns", "long", "labelled"]
 _READINGS = {
@@ -67,7 +68,7 @@ class Table:
                 *(x if isinstance(x, str) else f"{x:g}" for x in ends)
             )
             span += {"date": " (in days)", "clock": " seconds"}.get(self.axis.kind, "")
-        count = f"{len(curves)} curve{'s' * (len(curves) != 1)}"
+        count = counted(len(curves), "curve")
         return f"{count} of {samples} samples{channels}: {_READINGS[self.layout]}{span}."
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ernbench.data.curves import Curves
+from ernbench.support import counted
 
 MAX_VALUES = 500_000_000
 MAX_LENGTH = 1_000_000
@@ -200,7 +201,7 @@ def _bridge(
     if short := int((ends < lengths).sum()):
         other = "missing" if trailing_nan == "padding" else "padding"
         notes.append(
-            f"NaN at the end of {short} curve(s) was read as {trailing_nan}. "
+            f"NaN at the end of {counted(short, 'curve')} was read as {trailing_nan}. "
             f"Set trailing_nan to '{other}' if that is wrong."
         )
     if trailing_nan == "padding":
@@ -215,5 +216,5 @@ def _bridge(
         values[k, c, want] = np.interp(grids[k, want], grids[k, have], values[k, c, have])
     if count := int(missing.sum()):
         curves = int(missing.any(axis=(1, 2)).sum())
-        notes.append(f"Bridged {count} missing value(s) in {curves} curve(s).")
+        notes.append(f"Bridged {counted(count, 'missing value')} in {counted(curves, 'curve')}.")
     return values, lengths, trailing_nan, notes

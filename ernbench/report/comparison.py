@@ -11,7 +11,8 @@ from ernbench.records import digest
 from ernbench.report import figures
 from ernbench.report.blocks import Picture, Section, Table, best_in_bold, figure, listing
 from ernbench.report.results import RATIOS, Results, geometric_mean
-from ernbench.report.statistics import ALPHA, RANKED, Group, Ranking, exponent
+from ernbench.report.statistics import ALPHA, RANKED, Group, Ranking, exponent, rank
+from ernbench.support import counted
 
 _FEWEST_FOR_PICTURES = 3
 _COSTS = {"fit_seconds": "Fit (s)", "align_seconds": "Align (s)", "memory": "Added memory (MB)"}
@@ -22,7 +23,7 @@ def picture(name: str, caption: str, draw: Any, content: Any, shown: pd.DataFram
 
 
 def compare(results: Results, group: Group, suffix: str, terms: str) -> Section:
-    title = f"{len(group.methods)} method(s) on {len(group.datasets)} data set(s)"
+    title = f"{counted(len(group.methods), 'method')} on {counted(len(group.datasets), 'data set')}"
     section = Section(title, tables=[_summary(results, group, suffix, terms)])
     if group.absent:
         section.text.append(f"No result at all, and so not compared: {listing(group.absent)}.")
@@ -72,29 +73,41 @@ def _summary(results: Results, group: Group, suffix: str, terms: str) -> Table:
 
 def _findings(results: Results, ranking: Ranking) -> str:
     name, count = RANKED[ranking.score], len(ranking.values)
-    text = f"On {name}, {count} data set(s) were tested."
+    text = f"Tests on {name} cover {counted(count, 'data set')}."
     if ranking.left_out:
         text += (
-            f" {len(ranking.left_out)} were left out for all methods, because a job has no result "
-            f"or a ratio is undefined: {listing(ranking.left_out)}."
+            " Left out for all methods, because a job has no result or a ratio is undefined: "
+            f"{listing(ranking.left_out)}."
         )
     if not np.isnan(ranking.friedman):
         text += f" Friedman's test gives p = {ranking.friedman:.3g}."
-    ours = ("ElasticRegNet", "TransferLast", "TransferAll", "Cascade")
-    networks = [m for m in results.implementing("ElasticRegNet") if m in ranking.ranks][:1]
-    rivals = [m for m in ranking.ranks.index if m not in results.implementing(*ours)]
-    for ern in networks if count and rivals else []:
-        better = [m for m in rivals if ranking.wins.loc[m, ern] > ranking.wins.loc[ern, m]]
-        wins = [
-            f"{m} (on {ranking.wins.loc[m, ern]} of {count}, p = {ranking.holm.loc[m, ern]:.2g})"
-            for m in better
-        ]
-        text += (
-            f" The paper's network, {ern}, is beaten by {', '.join(wins)}."
-            if wins
-            else f" No baseline beats the paper's network, {ern}, more often than it loses."
-        )
+    networks = [m for m in results.implementing("ElasticRegNet") if m in ranking.ranks]
+    ours = results.implementing("ElasticRegNet", "TransferLast", "TransferAll", "Cascade")
+    rivals = [m for m in ranking.ranks.index if m not in ours]
+    if networks and rivals and count:
+        text += _verdict(ranking, name, networks[0], rivals)
+        if ranking.score == "centred_ratio":
+            values = results.matrix("elastic_ratio").loc[ranking.values.index, ranking.ranks.index]
+            text += _verdict(rank("elastic_ratio", values), "elastic variance", networks[0], rivals)
     return text
+
+
+def _verdict(ranking: Ranking, name: str, ern: str, rivals: list[str]) -> str:
+    """Names every baseline that beats the paper's network, on average or on most data sets."""
+    values, wins = ranking.values, ranking.wins
+    means = np.log(values).mean() if ranking.score in RATIOS else values.mean()
+    losses = -means if ranking.score == "accuracy" else means
+    better = [
+        f"{m} (on {wins.loc[m, ern]} of {len(values)})"
+        for m in rivals
+        if losses[m] < losses[ern] or wins.loc[m, ern] > wins.loc[ern, m]
+    ]
+    if not better:
+        return f" No baseline beats {ern} on {name}, either on average or on most data sets."
+    return (
+        f" The paper's network, {ern}, is beaten on {name}, on average or on most data sets, by "
+        f"{', '.join(better)}."
+    )
 
 
 def _tests(ranking: Ranking, name: str) -> Table:
@@ -122,7 +135,9 @@ def _pareto(
     if wide.empty or len(wide.columns.unique("method")) < 2:
         return []
     points = wide.apply(geometric_mean).unstack(0)
-    caption = f"Quality against time: geometric means over {len(wide)} data set(s) on {machine}."
+    caption = (
+        f"Quality against time: geometric means over {counted(len(wide), 'data set')} on {machine}."
+    )
     return [picture(name, caption, figures.pareto, points, points)]
 
 

@@ -13,6 +13,7 @@ from ernbench.report.blocks import Picture, Section, listing
 from ernbench.report.published import Figure
 from ernbench.report.results import Results, machine
 from ernbench.report.statistics import groups
+from ernbench.support import counted
 
 _MOST_BARS = 12
 _PROTOCOLS = {
@@ -79,27 +80,25 @@ def _protocol(results: Results, terms: str) -> str:
             versions[name].add(version)
     protocols = [_PROTOCOLS[name] for name in sorted(set(results.rows.protocol))]
     text = (
-        f"{len(results.methods)} method(s) were set to run on {len(results.datasets)} data set(s), "
-        f"with up to {cells.seeds.max()} seed(s); a method with no randomness runs once, and ± is "
+        f"The benchmark covers {counted(len(results.methods), 'method')} and "
+        f"{counted(len(results.datasets), 'data set')}, with up to "
+        f"{counted(cells.seeds.max(), 'seed')}; a method with no randomness runs once, and ± is "
         f"the standard deviation over seeds. The protocol is {' or '.join(protocols)}. Data is "
-        f"scored as it is stored. {terms.partition('. ')[2]} Of {len(records)} job(s): "
+        f"scored as it is stored. {terms.partition('. ')[2]} Of {counted(len(records), 'job')}: "
         f"{', '.join(f'{count} {status}' for status, count in statuses.most_common())}. The time "
         f"limit was {' or '.join(f'{t:g}' for t in sorted({r.timeout for r in records}))} s a job. "
         "Classes and seeds are reduced to one figure a data set before any ranking or test. Where "
         "any class or seed of a method has no result, that data set is left out of the means and "
         "tests of all methods compared with it, and is named."
     )
-    if (
-        undefined := cells[(cells.status == "ok") & (cells.defined < cells.classes)]
-        .index.unique(0)
-        .tolist()
-    ):
+    partly = cells[(cells.status == "ok") & (cells.defined < cells.classes)]
+    if undefined := partly.index.unique("dataset").tolist():
         text += (
             " A class with no variance to remove, such as one of a single curve, has no ratio and "
             f"is left out of its data set's figure; this affects {listing(undefined)}."
         )
     if results.superseded:
-        text += f" {results.superseded} record(s) gave way to later runs of changed code."
+        text += f" {counted(results.superseded, 'record')} gave way to later runs of changed code."
     if machines := sorted({machine(record) for record in records} - {""}):
         libraries = (f"{name} {' or '.join(sorted(own))}" for name, own in versions.items())
         text += f" Hardware: {'; '.join(machines)}. Versions: {', '.join(libraries)}."

@@ -27,8 +27,8 @@ def pairwise(ranking: Ranking) -> Figure:
     pairs = list(combinations(names, 2))
     if len(pairs) > _MOST_PAIRS:
         pairs = list(product(names[:1], names[1:]))
-    wide = min(len(pairs), 5)
-    tall = -(-len(pairs) // wide)
+    tall = -(-len(pairs) // 5)
+    wide = -(-len(pairs) // tall)
     figure = Figure(figsize=(2.6 * wide + 0.4, 2.7 * tall), layout="constrained")
     for k, (a, b) in enumerate(pairs, 1):
         axes, values = figure.add_subplot(tall, wide, k), ranking.values[[a, b]]
@@ -53,7 +53,8 @@ def pareto(points: pd.DataFrame) -> Figure:
             axes.scatter(
                 point[time], point.centred_ratio, marker=marker, label=f" {name}", zorder=3
             )
-        axes.set(xscale="log", xlabel=label, ylabel="Centred variance over unaligned")
+        span = points[time].min() / 4, points[time].max() * 4  # over a decade, for its labels
+        axes.set(xscale="log", xlim=span, xlabel=label, ylabel="Centred variance over unaligned")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper", frameon=False)
     return figure
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ernbench.records import Record
+from ernbench.support import counted
 
 SCORES = [
     "variance_before", "variance", "centred_variance", "elastic_variance_before",
@@ -64,7 +65,7 @@ def machine(record: Record) -> str:
     if not record.cpu:
         return ""
     device = f", {record.device}" * (record.device != "cpu")
-    return f"{record.cpu}, {record.threads} thread{'s' * (record.threads > 1)}{device}"
+    return f"{record.cpu}, {counted(record.threads, 'thread')}{device}"
 
 
 def gather(records: list[Record]) -> Results:
