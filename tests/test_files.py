@@ -101,6 +101,11 @@ def test_the_archives_forms(tmp_path, name, text):
     assert table.curves().values[:, 0].tolist() == [[0.5, 1.25, 2], [3, 1, 0]]
 
 
+def test_an_archive_file_may_start_with_a_gap_and_a_table_may_have_its_name(tmp_path):
+    assert read(tmp_path, "1\tNaN\t1\t2\n1\t3\t1\t0\n", "X_TEST.tsv").labels["label"] == ["1", "1"]
+    assert read(tmp_path, ROWS.replace("id", "subject"), "gait_TEST.txt").ids == ["a", "b", "c"]
+
+
 def test_a_cut_off_archive_file_is_refused(tmp_path):
     with pytest.raises(ValueError, match="X_TEST.tsv: Line 2 .* cut off"):
         read(tmp_path, "1\t0.5\t1\t2\n2\t3\t1", "X_TEST.tsv")

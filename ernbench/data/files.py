@@ -9,10 +9,10 @@ import numpy as np
 from ernbench.data.cells import check_file, read_cells
 from ernbench.data.layouts import read_sheet
 from ernbench.data.sheet import split
-from ernbench.data.spelling import class_names
+from ernbench.data.spelling import class_names, number
 from ernbench.data.table import Reading, Table, numbered
 
-_ARCHIVE_NAME = re.compile(r".*_(TRAIN|TEST)(\.tsv|\.txt)?", re.IGNORECASE)
+_ARCHIVE_NAME = re.compile(r".*_(TRAIN|TEST)(?i:\.tsv|\.txt)?")
 
 
 def read_table(path: Path, reading: Reading | None = None) -> Table:
@@ -27,13 +27,18 @@ def read_table(path: Path, reading: Reading | None = None) -> Table:
         if suffix in (".xls", ".ods"):
             raise ValueError("Save this workbook as .xlsx or .csv.")
         cells = read_cells(path, reading.encoding, reading.sheet)
-        headless = re.fullmatch(r"[-+.\deE]+", "".join(cells.text[0, 1:2]))
-        if reading.layout is None and _ARCHIVE_NAME.fullmatch(path.name) and headless:
-            titled = cells.text[0, 0].lower() in ("id", "label", "class")
-            reading = reading if titled else replace(reading, layout="labelled")
+        if reading.layout is None and _is_archive_file(path, cells.text[:, 0].tolist()):
+            reading = replace(reading, layout="labelled")
         return read_sheet(split(cells, reading))
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
+
+
+def _is_archive_file(path: Path, first_column: list[str]) -> bool:
+    """Named as the archive's files are, and starting with a class label and not a heading."""
+    first = first_column[0]
+    is_label = (first and number(first, ".") is not None) or first in first_column[1:]
+    return bool(_ARCHIVE_NAME.fullmatch(path.name) and is_label)
 
 
 def _array(path: Path, reading: Reading) -> Table:
