@@ -60,7 +60,7 @@ def quality() -> None:
 
 
 def speed() -> None:
-    for name, length in (("Ham", 431), ("Meat", 448), ("MixedShapesRegularTrain", 1024)):
+    for name, length in (("Ham", 431), ("Yoga", 426), ("MixedShapesRegularTrain", 1024)):
         X = curves(name)
         train, new = X[::2], np.resize(X[1::2], (1000, length))
         models = [make("dpa", search="exact"), make("ern-cascade"), make("ern-cascade", refine=32)]

@@ -90,9 +90,15 @@ def test_the_cascade_works_from_eight_curves_and_refinement_helps():
 
 def test_the_cascade_does_no_harm_to_curves_that_are_already_aligned():
     rng = np.random.default_rng(0)
-    X = rng.normal(size=100).cumsum() + rng.normal(0, 0.01, (10, 100))
+    X = rng.normal(size=400).cumsum() * rng.normal(1, 0.01, (10, 1))  # they differ in height alone
     scores = ernbench.align(X, "ern-cascade", epochs=5, smoothing=0).scores()
     assert scores["elastic_variance"] <= scores["elastic_variance_before"] * (1 + 1e-4)
+
+
+def test_the_cascade_aligns_curves_whose_srvfs_are_mostly_noise():
+    X = warped(8, 2000, 0, noise=0.05)[0]
+    scores = ernbench.align(X, "ern-cascade", epochs=10, smoothing=0).scores()
+    assert scores["centred_variance"] < 0.7 * scores["variance_before"]
 
 
 def test_training_leaves_torchs_random_state_alone(X):

@@ -115,6 +115,7 @@ class DPA(Aligner):
     def _best(
         self, template: np.ndarray, q: np.ndarray, previous: np.ndarray | None = None
     ) -> np.ndarray:
-        if self.search_ == "exact":
-            return self._search().exact(template, q, previous)
-        return self._search().multiscale(template, q)
+        search = self._search()
+        return (search.exact if self.search_ == "exact" else search.multiscale)(
+            template, q, previous
+        )

@@ -130,6 +130,15 @@ class CascadeModule(nn.Module):
         return _stretch(warps, curves.shape[2])
 
 
+def _helps(curves: Tensor, warps: Tensor) -> bool:
+    """Whether warps bring curves closer in detail or in outline. The elastic variance alone would
+    favour leaving noisy curves as they are."""
+    q = srvf(curves)
+    before, after = (F.adaptive_avg_pool1d(f, 16).var(dim=0) for f in (curves, warp(curves, warps)))
+    in_detail = elastic_variance(q, act(integral(q), warps)) < elastic_variance(q, q)
+    return bool(in_detail or after.mean() < 0.9 * before.mean())
+
+
 class Cascade(Network):
     """Trained without labels on the elastic variance of randomly varied training curves, so that
     eight of them are enough. An epoch is ten batches, whatever the number of curves. Where
@@ -166,9 +175,7 @@ class Cascade(Network):
         module: Any = self.module_
         with torch.no_grad():
             warps = torch.cat([module(batch) for batch in curves.split(1024)])
-        moved = act(integral(q), warps)
-        if labels is None and elastic_variance(q, moved) >= elastic_variance(q, q):
-            module.idle.fill_(True)
+        module.idle.fill_(labels is None and not _helps(curves, warps))
 
     def loss(self, curves: Tensor, labels: Tensor | None) -> Tensor:
         """Curves vary in height and baseline. They vary in timing by starting from a random warp,

@@ -87,6 +87,9 @@ def scaling(points: pd.DataFrame, costs: dict[str, str]) -> Figure:
             for method, line in own.sort_values("size").groupby("method"):
                 positive = np.where(line[cost] > 0, line[cost], np.nan)
                 axes.loglog(line["size"], positive, "o-", label=f" {method}")
+            sizes = sorted(set(own["size"]))
             axes.set(xlabel=sweep, ylabel=label)
+            axes.set_xticks([], minor=True)
+            axes.set_xticks(sizes, [f"{size:,.0f}" for size in sizes])
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper", frameon=False)
     return figure

@@ -74,10 +74,12 @@ class Search:
         warps, values, _ = self._run(template, q, rough, radius)
         return np.where((values > self._values(template, q, guides))[:, None], warps, guides)
 
-    def multiscale(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
+    def multiscale(
+        self, template: np.ndarray, q: np.ndarray, known: np.ndarray | None = None
+    ) -> np.ndarray:
         """Solve on a coarser grid, then search round that path. Memory is linear in N."""
         if q.shape[-1] < _GUIDED_FROM:
-            return self.exact(template, q)
+            return self.exact(template, q, known)
         return self._run(template, q, self._guides(template, q), _RADIUS, widen=True)[0]
 
     def multiscale_suffices(self, template: np.ndarray, q: np.ndarray) -> bool:
