@@ -1,6 +1,6 @@
 # The slower methods of the published ucr128 run. The list was fixed before any of them ran: of the
 # data sets at hand with a published DTAN accuracy on the same split, the 20 with the fewest
-# training values. DTAN with its prior, the form that was published, runs on the smallest ten.
+# training values.
 name: ucr128
 classes: all
 classify: true
@@ -17,8 +17,3 @@ methods:
   dtan:
   softdtw:
   dba:
-  dtan-smooth:
-    datasets: [
-      ArrowHead, CBF, Coffee, ECG200, ECGFiveDays, GunPoint, ItalyPowerDemand,
-      SonyAIBORobotSurface1, SonyAIBORobotSurface2, TwoLeadECG
-    ]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Annotated, Any
 
+import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor, nn
@@ -11,7 +12,7 @@ from torch.nn import functional as F
 
 from ernbench.aligner import Positive
 from ernbench.geometry.srvf import act, coarsen, elastic_variance, inner, integral, srvf
-from ernbench.geometry.warps import compose, warp
+from ernbench.geometry.warps import compose, identity, warp
 from ernbench.nn.losses import class_means
 from ernbench.nn.network import Network, cumulative_softmax, normalised_sum
 
@@ -94,7 +95,6 @@ def _dot(first: Tensor, second: Tensor) -> Tensor:
 class CascadeModule(nn.Module):
     template: Tensor  # the running mean of Q in training
     scale: Tensor  # brings the training SRVFs to unit size
-    idle: Tensor  # training did not beat leaving the curves alone
 
     def __init__(self, channels: int, length: int, resolution: int) -> None:
         super().__init__()
@@ -104,7 +104,6 @@ class CascadeModule(nn.Module):
         self.local = nn.ModuleList(LocalStage(min(max(m, self.cells), length - 1)) for m in sizes)
         self.register_buffer("template", torch.zeros(1, channels, length - 1))
         self.register_buffer("scale", torch.ones(()))
-        self.register_buffer("idle", torch.tensor(False))
 
     def stages(self, curves: Tensor, integrals: Tensor, warps: Tensor) -> tuple[Tensor, Tensor]:
         """The warps after the dense stages, and after all.
@@ -124,25 +123,21 @@ class CascadeModule(nn.Module):
 
     def forward(self, curves: Tensor) -> Tensor:
         start = torch.linspace(0, 1, self.cells + 1, device=curves.device).repeat(len(curves), 1)
-        if self.idle:
-            return _stretch(start, curves.shape[2])
         warps = self.stages(curves, integral(srvf(curves)) * self.scale, start)[1]
         return _stretch(warps, curves.shape[2])
 
 
-def _helps(curves: Tensor, warps: Tensor) -> bool:
-    """Whether warps bring curves closer in detail or in outline. The elastic variance alone would
-    favour leaving noisy curves as they are."""
-    q = srvf(curves)
-    before, after = (F.adaptive_avg_pool1d(f, 16).var(dim=0) for f in (curves, warp(curves, warps)))
-    in_detail = elastic_variance(q, act(integral(q), warps)) < elastic_variance(q, q)
-    return bool(in_detail or after.mean() < 0.9 * before.mean())
+def _harms(q: Tensor, warps: Tensor) -> bool:
+    """Whether warps raise the elastic variance by more than the factor n/(n − 1), which any warp
+    can cost by averaging noise."""
+    after = elastic_variance(q, act(integral(q), warps))
+    return bool(after * (len(q) - 1) > elastic_variance(q, q) * len(q))
 
 
 class Cascade(Network):
     """Trained without labels on the elastic variance of randomly varied training curves, so that
     eight of them are enough. An epoch is ten batches, whatever the number of curves. Where
-    training cannot beat the unaligned curves, which are then aligned already, it warps nothing.
+    its warps would harm the training curves, which are then aligned already, it warps nothing.
 
     Options:
         resolution: the cells of the finest stage, if the curves have that many. More is slower
@@ -175,7 +170,10 @@ class Cascade(Network):
         module: Any = self.module_
         with torch.no_grad():
             warps = torch.cat([module(batch) for batch in curves.split(1024)])
-        module.idle.fill_(labels is None and not _helps(curves, warps))
+        self.idle_ = labels is None and _harms(q, warps)
+
+    def find_warps(self, X: np.ndarray) -> np.ndarray:
+        return identity(len(X), X.shape[2]) if self.idle_ else super().find_warps(X)
 
     def loss(self, curves: Tensor, labels: Tensor | None) -> Tensor:
         """Curves vary in height and baseline. They vary in timing by starting from a random warp,
