@@ -4,6 +4,7 @@ Every distance and elastic variance is computed by the same code from each align
 """
 
 from functools import partial
+from math import comb
 from typing import Any
 
 from common import curves, main, race  # isort: skip (it sets the thread counts)
@@ -69,15 +70,19 @@ def threads() -> None:
     for name in SETS:
         X = curves(name, every_class=True)
         X = np.resize(X, (500_000 // X.shape[1], X.shape[1]))
-        (one, two), _ = race(*(partial(ours, X, template=X[0], n_jobs=n) for n in (1, 2)), rounds=9)
+        (one, two), _ = race(*(partial(ours, X, template=X[0], n_jobs=n) for n in (1, 2)), rounds=7)
         print(f"{name} {X.shape}: {one:.3f} s on one thread, {two:.3f} on two, {one / two:.2f}x")
 
 
 def matrix() -> None:
     X = np.vstack([curves("GunPoint", split, every_class=True) for split in ("TRAIN", "TEST")])
-    peer = partial(fdars.alignment.elastic_self_distance_matrix, X, np.linspace(0, 1, X.shape[1]))
-    (theirs,), _ = race(peer, rounds=1)
-    (mine,), _ = race(partial(ernbench.distances, X, max_step=7, n_jobs=1))
+    some, t = X[:40], np.linspace(0, 1, X.shape[1])  # the peer's time is scaled up by the pairs
+    (mine, theirs), _ = race(
+        partial(ernbench.distances, X, max_step=7, n_jobs=1),
+        partial(fdars.alignment.elastic_self_distance_matrix, some, t),
+        rounds=2,
+    )
+    theirs *= comb(len(X), 2) / comb(len(some), 2)
     print(f"GunPoint {X.shape}: {mine:.3f} s against {theirs:.1f}, {theirs / mine:.0f}x")
 
 

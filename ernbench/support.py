@@ -35,7 +35,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> ValueError:
 
 
 def counted(n: int, noun: str) -> str:
-    return f"{n} {noun}{'s' * (n != 1)}"
+    return f"{n} {noun}" if n == 1 else f"{n} {noun}s"
 
 
 def cpu_count() -> int:
