@@ -93,7 +93,6 @@ class Aligner(_Estimator):
     multichannel: ClassVar[bool] = True
     chunk_values: ClassVar[int] = CHUNK_VALUES  # values that `find_warps` gets at a time
     relative_cost: ClassVar[float] = 10.0  # against DPA, roughly: a suite runs cheap jobs first
-    screening: ClassVar[dict[str, Any]] = {}  # cheaper options, for comparing `candidates`
     preload: ClassVar[tuple[str, ...]] = ()  # slow imports that jobs may inherit by forking
 
     def learn(self, X: np.ndarray, y: np.ndarray | None) -> None:
@@ -109,6 +108,10 @@ class Aligner(_Estimator):
 
     def candidates(self) -> dict[str, list[Any]]:
         """Option values among which a classifier chooses by cross-validation."""
+        return {}
+
+    def screening(self) -> dict[str, Any]:
+        """Cheaper options to use while the candidates are compared."""
         return {}
 
     def input_files(self) -> list[Path]:

@@ -81,7 +81,7 @@ def _best_options(model: Aligner, curves: Curves, codes: np.ndarray) -> dict[str
     splits = list(StratifiedKFold(min(5 if len(codes) <= 60 else 3, smallest)).split(codes, codes))
 
     def merit(options: dict[str, Any]) -> float:
-        candidate = clone(model).set_params(**model.screening, **options)
+        candidate = clone(model).set_params(**model.screening(), **options)
         classifier = NearestTemplate(candidate, tune=False)
         found = np.empty((len(codes), codes.max() + 1))
         for train, held in splits:

@@ -37,7 +37,6 @@ class DPA(Aligner):
 
     thread_safe = True
     relative_cost = 1.0
-    screening = {"tol": 0.03}
 
     def check_options(self) -> None:
         super().check_options()
@@ -94,6 +93,9 @@ class DPA(Aligner):
         if self.penalty == 0:
             grid["penalty"] = [0.0, 4.0, 16.0, 64.0, 1000.0]
         return grid
+
+    def screening(self) -> dict[str, Any]:
+        return {"tol": max(self.tol, 0.03), "max_step": min(self.max_step, 4)}
 
     def _given_template(self) -> Curves | None:
         if self.template is None:

@@ -57,8 +57,6 @@ class SoftDTW(_Barycentre):
     gamma: Positive = 1.0
     max_iter: Count = 50
 
-    screening = {"max_iter": 10}
-
     def average(self, series: np.ndarray) -> np.ndarray:
         return softdtw_barycenter(series, gamma=self.gamma, max_iter=self.max_iter)
 
@@ -71,6 +69,9 @@ class SoftDTW(_Barycentre):
     def candidates(self) -> dict[str, list[Any]]:
         """Its authors choose the temperature on held-out curves."""
         return {"gamma": [1.0, 0.1, 0.01, 10.0]} if self.gamma == 1 else {}
+
+    def screening(self) -> dict[str, Any]:
+        return {"max_iter": min(self.max_iter, 10)}
 
 
 class DBA(_Barycentre):
