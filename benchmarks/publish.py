@@ -1,0 +1,36 @@
+"""Copies a run into results/ without its curves: `python benchmarks/publish.py RUN [PATTERN]`.
+
+The copy has the records, the report as Markdown, the tables and the figures as palette PNGs. Of
+the figures of curves, which are large, it keeps those of the data sets that match the pattern.
+"""
+
+import shutil
+import sys
+from pathlib import Path
+
+from PIL import Image
+
+from ernbench.report.folder import write_report
+
+RESULTS = Path(__file__).resolve().parents[1] / "results"
+
+
+def publish(run: Path, pattern: str = "*") -> None:
+    home = RESULTS / run.name
+    if home.exists():
+        sys.exit(f"{home} exists. Remove it first.")
+    shutil.copytree(run, home, ignore=shutil.ignore_patterns("*.npz", "plan.json"))
+    report = home / "report"
+    for figure in set(report.glob("figures/curves-*")) - set(
+        report.glob(f"figures/curves-{pattern}.png")
+    ):
+        figure.unlink()
+    write_report([home], report, None, reuse=False)
+    for path in [*report.glob("figures/*.pdf"), *report.glob("report.[ht]*"), report / ".lock"]:
+        path.unlink(missing_ok=True)
+    for figure in report.glob("figures/*.png"):
+        Image.open(figure).convert("RGB").quantize(64, Image.Quantize.FASTOCTREE).save(figure)
+
+
+if __name__ == "__main__":
+    publish(Path(sys.argv[1]), *sys.argv[2:])
