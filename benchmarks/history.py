@@ -126,8 +126,11 @@ def record(commit: Commit, pattern: str) -> int:
     stored["params"] |= libraries
     for columns in stored["results"].values():
         del columns[stored["result_columns"].index("samples") :]
-    (history / MACHINE).mkdir(parents=True, exist_ok=True)
-    (history / MACHINE / f"{commit.sha[:8]}-{name}.json").write_text(json.dumps(stored) + "\n")
+    path = history / MACHINE / f"{commit.sha[:8]}-{name}.json"
+    if path.exists():  # recording some benchmarks again keeps the others
+        stored["results"] = json.loads(path.read_text())["results"] | stored["results"]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(stored) + "\n")
     for file in ("benchmarks.json", f"{MACHINE}/machine.json"):
         shutil.copy(commit.results / file, history / file)
     subprocess.run([sys.executable, "-m", "asv", "publish"], cwd=ROOT, check=True)
