@@ -4,14 +4,14 @@ methods: [none, dpa, ern, ern-tl, ern-tl-all, ern-cascade, srvfregnet, dtan, dta
           softdtw, dba, fdasrsf, fdars]
 datasets:
   twin-mild-noise0:
-    simulate: {shape: twin, n: 32, length: 100, warping: 0.2, noise: 0.0}
+    simulate: {shape: twin, n: 24, length: 64, warping: 0.2, noise: 0.0}
   chirp-mild-noise3:
-    simulate: {shape: chirp, n: 32, length: 100, warping: 0.2, noise: 0.03}
+    simulate: {shape: chirp, n: 24, length: 64, warping: 0.2, noise: 0.03}
   twin-mild-noise10:
-    simulate: {shape: twin, n: 32, length: 100, warping: 0.2, noise: 0.1}
+    simulate: {shape: twin, n: 24, length: 64, warping: 0.2, noise: 0.1}
   twin-strong-noise0:
-    simulate: {shape: twin, n: 32, length: 100, warping: 0.5, noise: 0.0}
+    simulate: {shape: twin, n: 24, length: 64, warping: 0.5, noise: 0.0}
   chirp-strong-noise3:
-    simulate: {shape: chirp, n: 32, length: 100, warping: 0.5, noise: 0.03}
+    simulate: {shape: chirp, n: 24, length: 64, warping: 0.5, noise: 0.03}
   twin-strong-noise10:
-    simulate: {shape: twin, n: 32, length: 100, warping: 0.5, noise: 0.1}
+    simulate: {shape: twin, n: 24, length: 64, warping: 0.5, noise: 0.1}
