@@ -42,6 +42,17 @@ def test_one_table_however_it_was_saved(tmp_path, text, saving):
     assert table.ids == ["a", "b", "c"]
 
 
+def test_rows_of_very_many_samples(tmp_path):
+    X = np.random.default_rng(0).normal(size=(2, 20_000))
+    table = read(tmp_path, pd.DataFrame(X).rename_axis("id").to_csv())
+    np.testing.assert_allclose(table.curves().values[:, 0], X)
+
+
+def test_an_unclosed_quotation_mark_is_named(tmp_path):
+    with pytest.raises(ValueError, match="Line 3 has an unclosed quotation mark"):
+        read(tmp_path, ROWS.replace("b,", '"b,'))
+
+
 @pytest.mark.parametrize("dates", [
     ["2024-01-30", "2024-01-31", "2024-02-02"], ["30/01/2024", "31/01/2024", "02/02/2024"],
     ["1/30/2024", "1/31/2024", "2/2/2024"], ["30.01.2024", "31.01.2024", "02.02.2024"],

@@ -3,8 +3,9 @@
 import csv
 import io
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -75,18 +76,23 @@ def _text_rows(path: Path, encoding: str) -> tuple[list[tuple[int, list[str]]], 
     if "\0" in text:
         raise ValueError("The file holds NUL bytes. Save it as UTF-8 text, or use --encoding.")
     sample = list(islice(filter(str.strip, io.StringIO(text)), 200))
-    try:
-        for delimiter in _DELIMITERS:
-            rows = csv.reader(line.strip(" \t\n") for line in sample)
-            split = [len(row) > 1 for row in csv.reader(sample, delimiter=delimiter)]
-            indented = delimiter == "\t" and not any("\t" in "".join(row) for row in rows)
-            if 2 * sum(split) >= len(split) and not indented:
-                reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-                return [(reader.line_num, list(map(str.strip, row))) for row in reader], delimiter
-        reader = csv.reader(map(str.strip, text.split("\n")), delimiter=" ", skipinitialspace=True)
-        return [(reader.line_num, row) for row in reader], " "
-    except csv.Error as error:
-        raise ValueError(f"The file is not a table ({error}).") from None
+    csv.field_size_limit(MAX_BYTES - 1)  # under the wrong delimiter, a whole line is one field
+    for delimiter in _DELIMITERS:
+        rows = csv.reader(line.strip(" \t\n") for line in sample)
+        split = [len(row) > 1 for row in csv.reader(sample, delimiter=delimiter)]
+        indented = delimiter == "\t" and not any("\t" in "".join(row) for row in rows)
+        if 2 * sum(split) >= len(split) and not indented:
+            return _split(io.StringIO(text), delimiter), delimiter
+    return _split(map(str.strip, text.split("\n")), " "), " "
+
+
+def _split(lines: Iterable[str], delimiter: str) -> list[tuple[int, list[str]]]:
+    """An open quotation would swallow the rest of the file, and with it the mark of its end."""
+    reader = csv.reader(chain(lines, ["\0"]), delimiter=delimiter, skipinitialspace=True)
+    *rows, (_, last) = ((reader.line_num, list(map(str.strip, row))) for row in reader)
+    if last != ["\0"]:
+        raise ValueError(f"Line {rows[-1][0] + 1 if rows else 1} has an unclosed quotation mark.")
+    return rows
 
 
 def _workbook_rows(path: Path, sheet: str | None) -> list[tuple[int, list[str]]]:
