@@ -13,6 +13,7 @@ from ernbench.support import chunks
 
 _SAMPLE_VALUES = 1 << 20  # more than this says nothing new about noise or scale
 _MAX_UPSAMPLING = 4
+_CELLS_A_BANDWIDTH = 4
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,13 @@ class Preparation:
     def fit(cls, curves: Curves, smoothing: float | str, derivative: int) -> "Preparation":
         grid = curves.grid()
         sample = curves[:: max(curves.values.size // _SAMPLE_VALUES, 1)]
+        bandwidth = _bandwidth(sample) if smoothing == "auto" else float(smoothing)
         plain = cls(
             grid=grid,
-            length=_working_length(curves),
+            length=_working_length(curves, bandwidth),
             span=float(curves.extent()[1].max()),
             trailing_nan=curves.trailing_nan,
-            bandwidth=_bandwidth(sample) if smoothing == "auto" else float(smoothing),
+            bandwidth=bandwidth,
             derivative=derivative,
             offset=np.zeros((curves.channels, 1)),
             weight=np.ones((curves.channels, 1)),
@@ -75,15 +77,15 @@ class Preparation:
         return prepared
 
 
-def _working_length(curves: Curves) -> int:
-    """Enough even samples to resolve the finer steps of an uneven grid."""
+def _working_length(curves: Curves, bandwidth: float) -> int:
+    """Enough even samples to resolve an uneven grid's finer steps, or what smoothing leaves."""
     longest = curves.longest
     if curves.times is None:
         return longest
     grid = curves.fractions(int(curves.lengths.argmax()))
     if is_even(grid):
         return longest
-    cells = round(1 / np.quantile(np.diff(grid), 0.05))
+    cells = round(1 / max(np.quantile(np.diff(grid), 0.05), bandwidth / _CELLS_A_BANDWIDTH))
     return int(np.clip(cells + 1, longest, min(_MAX_UPSAMPLING * longest, MAX_LENGTH)))
 
 
