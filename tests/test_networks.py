@@ -95,7 +95,7 @@ def test_the_cascade_does_no_harm_to_curves_that_are_already_aligned():
     assert scores["elastic_variance"] <= scores["elastic_variance_before"] * (1 + 1e-4)
 
 
-def test_the_cascade_aligns_curves_whose_srvfs_are_mostly_noise():
+def test_the_cascade_does_not_take_noisy_curves_for_aligned_ones():
     X = warped(8, 2000, 0, noise=0.05)[0]
     scores = ernbench.align(X, "ern-cascade", epochs=10, smoothing=0).scores()
     assert scores["centred_variance"] < 0.7 * scores["variance_before"]
