@@ -8,7 +8,8 @@ from sklearn.exceptions import ConvergenceWarning
 import ernbench
 from ernbench import align, make, metrics
 from ernbench.data.simulation import SHAPES, warped
-from ernbench.geometry.warps import identity
+from ernbench.geometry.warps import identity, resample
+from ernbench.metrics import warp_error
 from ernbench.support import DataNote
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -78,6 +79,16 @@ def test_an_uneven_grid():
     result = align([np.interp(t, np.linspace(0, 1, 1000), row) for row in even], t=t)
     expected = [np.interp(t, np.linspace(0, 1, 1000), row) for row in align(even).warps]
     assert gap(result.warps, expected) < 0.01 and result.t == pytest.approx(t)
+
+
+def test_noisy_curves_at_their_own_times_are_not_upsampled_past_the_smoothing():
+    rng = np.random.default_rng(0)
+    X, truth = warped(10, 1000, 0, "wave", noise=0.03)
+    times = [np.r_[0, np.sort(rng.choice(998, 148, replace=False)) + 1, 999] for _ in X]
+    model = ernbench.make("dpa")
+    result = model.fit_align([curve[t] for curve, t in zip(X, times, strict=True)], t=times)
+    assert model.preparation_.length < 400
+    assert warp_error(resample(truth[:, None], 150)[:, 0], result.warps) < 0.015
 
 
 def test_unequal_lengths_as_a_list_or_padded():

@@ -98,7 +98,8 @@ def test_the_cascade_does_no_harm_to_curves_that_are_already_aligned():
 def test_the_cascade_does_not_take_noisy_curves_for_aligned_ones():
     X = warped(8, 2000, 0, noise=0.05)[0]
     scores = ernbench.align(X, "ern-cascade", epochs=10, smoothing=0).scores()
-    assert scores["centred_variance"] < 0.7 * scores["variance_before"]
+    assert scores["elastic_variance"] > scores["elastic_variance_before"]  # any warp averages noise
+    assert scores["warp_size"] > 0.01
 
 
 def test_training_leaves_torchs_random_state_alone(X):
