@@ -60,11 +60,11 @@ def quality() -> None:
 
 
 def speed() -> None:
-    for name, length in (("Ham", 431), ("Yoga", 426), ("MixedShapesRegularTrain", 1024)):
+    for name, length in (("Yoga", 426), ("MixedShapesRegularTrain", 1024)):
         X = curves(name)
         train, new = X[::2], np.resize(X[1::2], (1000, length))
         models = [make("dpa", search="exact"), make("ern-cascade"), make("ern-cascade", refine=32)]
-        times, _ = race(*(partial(model.fit(train).warps, new) for model in models))
+        times, _ = race(*(partial(model.fit(train).warps, new) for model in models), rounds=3)
         print(
             f"{name} T={length}: exact {times[0]:.3f} ms; cascade {times[0] / times[1]:.1f}x;"
             f" refined {times[0] / times[2]:.1f}x at {versus(models[2], train, X[1::2])[2]:.3f} "

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tempfile
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from common import curves, main, race  # isort: skip (it sets the thread counts)
 
 
 import ernbench
+from ernbench.data.simulation import warped
 from ernbench.geometry.warps import resample
 
 
@@ -53,12 +55,11 @@ def _alone(title: str, setup: str, work: str) -> None:
 import time, numpy as np, ernbench
 from ernbench.data.simulation import warped
 from ernbench.harness.worker import peak_memory_mb
-ernbench.align(warped(3, 20, 0)[0])
 {setup}
-start = time.perf_counter()
+before, start = peak_memory_mb(), time.perf_counter()
 {work}
 print(f"{{time.perf_counter() - start:.2f}} s, peak {{peak_memory_mb():.0f}} MB,", end=" ")
-print(f"input {{X.nbytes / 1e6:.0f}} MB")
+print(f"{{before:.0f}} MB before the call, input {{X.nbytes / 1e6:.0f}} MB")
 """
     print(title, end=": ", flush=True)
     subprocess.run([sys.executable, "-c", code], check=True)
@@ -68,13 +69,16 @@ def memory() -> None:
     train = "ernbench.make('ern', epochs=2, batch_size=64).fit(X)"
     _alone("ern training, T=2048, batch 64", "X = warped(128, 2048, 0)[0]", train)
     many = "X = np.tile(warped(1000, 128, 0, noise=0.02)[0], ({}, 1))"
+    warm = "ernbench.align(X[:3, :20])"
     for thousands in (10, 100):
-        setup = many.format(thousands)
+        setup = f"{many.format(thousands)}; {warm}"
         _alone(f"dpa, {thousands},000 curves", setup, "ernbench.align(X, template=X[0])")
     for method in ("ern", "ern-cascade"):
-        setup = f"{many.format(100)}; model = ernbench.make({method!r}, epochs=1).fit(X[:64])"
-        _alone(f"{method}, 100,000 new curves", setup, "model.align(X)")
-    pair = "X = warped(2, 100_000, 0, 'chirp', noise=1e-5)[0]"
+        with tempfile.TemporaryDirectory() as folder:
+            ernbench.make(method, epochs=1).fit(warped(64, 128, 0)[0]).save(f"{folder}/model")
+            setup = f"{many.format(100)}; model = ernbench.load({folder!r} + '/model')"
+            _alone(f"{method}, 100,000 new curves", setup, "model.align(X)")
+    pair = f"X = warped(2, 100_000, 0, 'chirp', noise=1e-5)[0]; {warm}"
     _alone("one pair, T=100,000", pair, "ernbench.align(X[1:], template=X[0])")
 
 
