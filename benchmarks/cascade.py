@@ -13,7 +13,7 @@ from ernbench.data.validation import as_curves
 from ernbench.geometry.warps import resample
 from ernbench.nn.cascade import Cascade
 
-TUNED_ON = ("ECG200", "GunPoint", "Yoga", "FaceAll", "OSULeaf", "Trace")  # training splits only
+ABLATED_ON = ("GunPoint", "FaceAll", "Yoga", "OSULeaf")  # training splits only
 REPORTED_ON = """Adiac ArrowHead BME BeetleFly BirdChicken CBF Coffee CricketX
 DistalPhalanxOutlineCorrect ECGFiveDays FiftyWords Ham Herring ItalyPowerDemand Meat MedicalImages
 PowerCons SonyAIBORobotSurface1 Strawberry SwedishLeaf SyntheticControl ToeSegmentation1 TwoLeadECG
@@ -110,7 +110,7 @@ def ablation() -> None:
         "local stages at full resolution": partial(Cascade, resolution=10**6),
         "also trained on DPA's warps": Taught,
     }
-    sets = [np.random.default_rng(0).permutation(curves(name))[:100] for name in TUNED_ON]
+    sets = [np.random.default_rng(0).permutation(curves(name))[:100] for name in ABLATED_ON]
     cuts = [np.split(X, [2 * len(X) // 3]) for X in sets]
     for name, variant in variants.items():
         summary(name, [versus(variant(smoothing=0).fit(cut[0]), *cut) for cut in cuts])
