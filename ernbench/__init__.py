@@ -1,7 +1,12 @@
 """Elastic alignment of time series. Names load on first use, so importing this is instant."""
 
+import os
 from importlib import import_module
 from typing import Any
+
+# Torch's threads otherwise spin while they wait, and with one core busy a small network trains 5 to
+# 30 times slower. OpenMP reads this when torch loads.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 _HOMES = {
     "align": "registry",
