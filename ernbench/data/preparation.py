@@ -85,7 +85,8 @@ def _working_length(curves: Curves, bandwidth: float) -> int:
     grid = curves.fractions(int(curves.lengths.argmax()))
     if is_even(grid):
         return longest
-    cells = round(1 / max(np.quantile(np.diff(grid), 0.05), bandwidth / _CELLS_A_BANDWIDTH))
+    step = float(np.quantile(np.diff(grid), 0.05))
+    cells = round(1 / max(step, bandwidth / _CELLS_A_BANDWIDTH))
     return int(np.clip(cells + 1, longest, min(_MAX_UPSAMPLING * longest, MAX_LENGTH)))
 
 
