@@ -17,7 +17,7 @@ from numba.extending import intrinsic
 
 import ernbench
 from ernbench import metrics
-from ernbench.data.simulation import SHAPES, warped
+from ernbench.data.simulation import warped
 from ernbench.geometry.dp import kernel
 from ernbench.geometry.dp.moves import moves
 from ernbench.geometry.dp.search import Search
@@ -86,19 +86,6 @@ def matrix() -> None:
     print(f"GunPoint {X.shape}: {mine:.3f} s against {theirs:.1f}, {theirs / mine:.0f}x")
 
 
-def noise() -> None:
-    for shape in SHAPES:
-        noisy, truth = warped(20, 100, 0, shape, noise=0.1)
-        clean = warped(20, 100, 0, shape)[0]
-        found = ernbench.align(noisy).warps, fdasrsf_warps(noisy)
-        found += ernbench.align(clean).warps, ernbench.align(clean, smoothing=0).warps
-        mine, theirs, auto, none = (metrics.warp_error(truth, warps) for warps in found)
-        print(
-            f"{shape}: at 10% noise {mine:.4f} against {theirs:.4f}, {theirs / mine:.1f}x; "
-            f"clean {auto:.4f} by default and {none:.4f} with smoothing=0"
-        )
-
-
 _CHAINS = 12
 
 
@@ -135,4 +122,4 @@ def peak() -> None:
 
 
 if __name__ == "__main__":
-    main(template, karcher, threads, matrix, noise, peak)
+    main(template, karcher, threads, matrix, peak)
