@@ -1,5 +1,4 @@
 import json
-import re
 from pathlib import Path
 
 import numpy as np
@@ -159,13 +158,3 @@ ernbench.align([[0, 1, 0, 0], [0, 0, 1, 0]]).scores()
 print("torch" in sys.modules)
 """)
     assert printed.split() == ["False"] * 3
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/aligning.md"])
-def test_the_manuals_examples_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    for block in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
-        exec(block, names)
-    scores = names["result"].scores()
-    assert scores["centred_variance"] < 0.5 * scores["variance_before"]
