@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 import ernbench
-from ernbench.data.validation import as_curves
+from ernbench.curves.validation import as_curves
 from ernbench.geometry.warps import resample
 from ernbench.nn.cascade import Cascade
 

@@ -15,7 +15,7 @@ for _name in ("OMP", "OPENBLAS", "MKL", "RAYON"):  # before any of them loads
 def _read(name: str, split: str) -> tuple[Any, Any]:
     import numpy as np
 
-    from ernbench.data.files import read_table
+    from ernbench.io.files import read_table
 
     roots = map(Path, os.environ.get("ERNBENCH_DATA", "~/.cache/ernbench").split(os.pathsep))
     found = (path for root in roots for path in root.expanduser().glob(f"**/{name}_{split}.ts*"))

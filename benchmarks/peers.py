@@ -16,13 +16,13 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 import ernbench
-from ernbench import metrics
-from ernbench.data.simulation import warped
+from ernbench.datasets.simulation import warped
 from ernbench.geometry.dp import kernel
 from ernbench.geometry.dp.moves import moves
 from ernbench.geometry.dp.search import Search
 from ernbench.geometry.srvf import distance, srvf
 from ernbench.geometry.warps import identity
+from ernbench.scores import label_free
 
 SETS = ("ECG200", "Yoga", "MixedShapesRegularTrain")
 ours = partial(ernbench.align, smoothing=0, search="exact", n_jobs=1)
@@ -59,7 +59,7 @@ def karcher() -> None:
         X = curves(name)
         (theirs,), (peer,) = race(partial(fdasrsf_warps, X), rounds=1)
         (mine,), (result,) = race(partial(ours, X))
-        left = [metrics.scores(X[:, None], w)["elastic_variance"] for w in (result.warps, peer)]
+        left = [label_free.scores(X[:, None], w)["elastic_variance"] for w in (result.warps, peer)]
         print(
             f"{name} {X.shape}: {mine:.4f} s against {theirs:.1f}, {theirs / mine:.0f}x; "
             f"elastic variance {left[0]:.3f} against {left[1]:.3f}"

@@ -11,7 +11,7 @@ from common import curves, main, race  # isort: skip (it sets the thread counts)
 
 
 import ernbench
-from ernbench.data.simulation import warped
+from ernbench.datasets.simulation import warped
 from ernbench.geometry.warps import resample
 
 
@@ -53,7 +53,7 @@ def _alone(title: str, setup: str, work: str) -> None:
     """Time one statement in a new process, and report that process's peak memory."""
     code = f"""
 import time, numpy as np, ernbench
-from ernbench.data.simulation import warped
+from ernbench.datasets.simulation import warped
 from ernbench.harness.worker import peak_memory_mb
 {setup}
 before, start = peak_memory_mb(), time.perf_counter()

@@ -9,13 +9,13 @@ from typing import Any
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 _HOMES = {
-    "align": "registry",
-    "make": "registry",
-    "load": "registry",
-    "distances": "pairwise",
-    "Aligner": "aligner",
-    "Alignment": "alignment",
-    "NearestTemplate": "classifier",
+    "align": "methods.registry",
+    "make": "methods.registry",
+    "load": "methods.registry",
+    "distances": "analysis.distances",
+    "Aligner": "methods.aligner",
+    "Alignment": "curves.alignment",
+    "NearestTemplate": "analysis.classifier",
     "ElasticRegNet": "nn.ern",
 }
 __all__ = list(_HOMES)

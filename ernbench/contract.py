@@ -9,8 +9,8 @@ import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 
-from ernbench.data.simulation import warped
-from ernbench.registry import load, make
+from ernbench.datasets.simulation import warped
+from ernbench.methods.registry import load, make
 
 
 def check_method(method: str, **params: Any) -> None:

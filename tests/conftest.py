@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from ernbench.data.simulation import warped
+from ernbench.datasets.simulation import warped
 
 os.environ["ERNBENCH_OFFLINE"] = "true"
 os.environ.pop("ERNBENCH_DATA", None)

@@ -12,8 +12,8 @@ from sklearn.pipeline import make_pipeline
 
 import ernbench
 from ernbench.contract import check_method
-from ernbench.data.simulation import warped
-from ernbench.registry import methods
+from ernbench.datasets.simulation import warped
+from ernbench.methods.registry import methods
 
 ROOT = Path(__file__).parents[1]
 

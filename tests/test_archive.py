@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from conftest import write_dataset
 
-from ernbench.data import archive
-from ernbench.data.files import read_table
+from ernbench.datasets import archive
+from ernbench.io.files import read_table
 
 GOOD = (
     "@problemName Coffee\n@univariate true\n@equalLength true\n@classLabel true a\n@data\n1,2,3:a\n"

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 import ernbench
-from ernbench.data.files import read_table
-from ernbench.data.simulation import warped
-from ernbench.data.spelling import class_names, class_order
-from ernbench.data.table import Reading
+from ernbench.datasets.simulation import warped
+from ernbench.io.files import read_table
+from ernbench.io.spelling import class_names, class_order
+from ernbench.io.table import Reading
 
 VALUES = [[1.5, 2.25, 1.0, 0.5], [1.0, 3.5, 2.0, 0.25], [2.0, 1.5, 4.75, 1.0]]
 ROWS = "id,0,0.5,1,2\na,1.5,2.25,1,0.5\nb,1,3.5,2,0.25\nc,2,1.5,4.75,1\n"

@@ -5,11 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from oracles import cell_means
 
-from ernbench import metrics
-from ernbench.data.simulation import equation5, warped
+from ernbench.datasets.simulation import equation5, warped
 from ernbench.geometry import warps as w
 from ernbench.geometry.smoothing import choose_bandwidth, smooth
 from ernbench.geometry.srvf import act, elastic_variance, inner, integral, srvf
+from ernbench.scores import label_free
+from ernbench.scores.truth import warp_error
 
 seeds = st.integers(0, 10_000)
 
@@ -49,7 +50,7 @@ def test_a_flat_piece_of_a_warp_has_no_mass_and_a_finite_gradient():
 
 
 def test_scores_at_the_identity(X):
-    scores, q = metrics.scores(X[:, None], w.identity(*X.shape)), srvf(X[:, None])
+    scores, q = label_free.scores(X[:, None], w.identity(*X.shape)), srvf(X[:, None])
     assert scores["variance"] == pytest.approx(X.var(axis=0).mean())
     assert scores["elastic_variance"] == pytest.approx(q.var(axis=0).mean())
     assert max(scores["warp_size"], scores["drift"], scores["roughness"]) < 1e-9
@@ -61,7 +62,7 @@ def test_phase_distance_of_a_known_warp():
 
 def test_one_warp_common_to_all_curves_wins_nothing():
     curves = warped(20, 200, 0, "peak")[0][:, None]
-    scores = metrics.scores(curves, w.identity(20, 200) ** 4)
+    scores = label_free.scores(curves, w.identity(20, 200) ** 4)
     assert scores["variance"] < 0.6 * scores["variance_before"]  # the paper's score is fooled
     assert scores["centred_variance"] == pytest.approx(scores["variance_before"], rel=1e-3)
     assert scores["elastic_variance"] >= scores["elastic_variance_before"]
@@ -70,8 +71,8 @@ def test_one_warp_common_to_all_curves_wins_nothing():
 
 def test_warp_error_is_zero_for_the_inverse_of_the_truth():
     truth = warped(6, 100, 0)[1]
-    assert metrics.warp_error(truth, w.invert(truth)) < 1e-9
-    assert metrics.warp_error(truth, w.identity(6, 100)) > 0.02
+    assert warp_error(truth, w.invert(truth)) < 1e-9
+    assert warp_error(truth, w.identity(6, 100)) > 0.02
 
 
 def test_smoothing_leaves_clean_curves_alone_and_removes_noise():
@@ -81,7 +82,7 @@ def test_smoothing_leaves_clean_curves_alone_and_removes_noise():
 
 
 def test_equation_5_has_the_papers_variance():
-    assert metrics.variance(equation5(4000, 136, 1)) == pytest.approx(0.6845, rel=0.04)
+    assert label_free.variance(equation5(4000, 136, 1)) == pytest.approx(0.6845, rel=0.04)
 
 
 @pytest.mark.parametrize("bad", [[0, 0.6, 0.4, 1], [0.1, 0.2, 0.3, 1], [0, np.nan, 0.5, 1], [0, 1]])

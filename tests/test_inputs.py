@@ -6,9 +6,10 @@ import pytest
 from sklearn.exceptions import ConvergenceWarning
 
 import ernbench
-from ernbench import align, make, metrics
-from ernbench.data.simulation import SHAPES, warped
+from ernbench import align, make
+from ernbench.datasets.simulation import SHAPES, warped
 from ernbench.geometry.warps import identity, resample
+from ernbench.scores.truth import warp_error
 from ernbench.support import DataNote
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -87,7 +88,7 @@ def test_noisy_curves_at_their_own_times_are_not_upsampled_past_the_smoothing():
     model = ernbench.make("dpa")
     result = model.fit_align([curve[t] for curve, t in zip(X, times, strict=True)], t=times)
     assert model.preparation_.length < 400
-    assert metrics.warp_error(resample(truth[:, None], 150)[:, 0], result.warps) < 0.015
+    assert warp_error(resample(truth[:, None], 150)[:, 0], result.warps) < 0.015
 
 
 def test_unequal_lengths_as_a_list_or_padded():
@@ -175,7 +176,7 @@ def test_monotone_curves_get_a_hint_that_works():
 
 def test_noise_is_not_aligned_by_default():
     noisy, truth = warped(20, 150, 0, noise=0.1)
-    errors = [metrics.warp_error(truth, align(noisy, smoothing=s).warps) for s in ("auto", 0)]
+    errors = [warp_error(truth, align(noisy, smoothing=s).warps) for s in ("auto", 0)]
     assert errors[0] < 0.5 * errors[1]
 
 

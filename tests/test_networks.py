@@ -7,7 +7,7 @@ from oracles import PlainErn, ode_flow
 from torch.testing import assert_close
 
 import ernbench
-from ernbench.data.simulation import warped
+from ernbench.datasets.simulation import warped
 from ernbench.geometry.warps import compose
 from ernbench.nn import layers
 from ernbench.nn.ern import ErnModule

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from oracles import best_value
 
 from ernbench import make
-from ernbench.data.simulation import warped
+from ernbench.datasets.simulation import warped
 from ernbench.geometry.dp.moves import moves
 from ernbench.geometry.dp.search import Search, choose
 from ernbench.geometry.srvf import act, distance, inner, integral, srvf

@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from ernbench.aligner import Aligner, Count, NonNegative
-from ernbench.data.curves import Curves
-from ernbench.data.preparation import Preparation
+from ernbench.curves.curves import Curves
+from ernbench.curves.preparation import Preparation
 from ernbench.geometry.dp.search import Search, choose
 from ernbench.geometry.karcher import karcher_mean, nearest_to_mean
 from ernbench.geometry.srvf import srvf
+from ernbench.methods.aligner import Aligner, Count, NonNegative
 from ernbench.support import thread_count
 
 

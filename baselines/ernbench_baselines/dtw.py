@@ -6,7 +6,7 @@ import numpy as np
 from tslearn.barycenters import dtw_barycenter_averaging, softdtw_barycenter
 from tslearn.metrics import dtw, dtw_path, soft_dtw, soft_dtw_alignment
 
-from ernbench.aligner import Aligner, Count, Positive
+from ernbench.methods.aligner import Aligner, Count, Positive
 
 
 class _Barycentre(Aligner):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ernbench.aligner import Aligner
 from ernbench.geometry.warps import identity
+from ernbench.methods.aligner import Aligner
 
 
 class Identity(Aligner):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ernbench.aligner import Aligner, Count, NonNegative
+from ernbench.methods.aligner import Aligner, Count, NonNegative
 from ernbench.support import Unsuitable
 
 

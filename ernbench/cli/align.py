@@ -43,10 +43,10 @@ def align(
     encoding: Annotated[str, Option(help="Of a text file.")] = "utf-8-sig",
 ) -> None:
     """Align the curves in a file. Writes aligned.csv, warps.csv, template.csv and a figure."""
-    from ernbench import registry
-    from ernbench.data.files import read_table
-    from ernbench.data.table import Reading
-    from ernbench.export import FILES, write_alignment
+    from ernbench.io.export import FILES, write_alignment
+    from ernbench.io.files import read_table
+    from ernbench.io.table import Reading
+    from ernbench.methods import registry
 
     flags = {"derivative": derivative, "max_shift": max_shift, "trailing_nan": trailing_nan}
     params: dict[str, Any] = {name: flag for name, flag in flags.items() if flag is not None}

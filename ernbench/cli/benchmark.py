@@ -96,9 +96,9 @@ def list_names(
     what: Annotated[str | None, Argument(help="suites, methods or datasets.")] = None,
 ) -> None:
     """List the suites, the methods, or the data sets and whether they are on disk."""
-    from ernbench.data import archive
+    from ernbench.datasets import archive
     from ernbench.harness.suite import built_in, load_suite
-    from ernbench.registry import methods
+    from ernbench.methods.registry import methods
     from ernbench.support import unknown
 
     if what not in (None, "suites", "methods", "datasets"):

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ernbench.data import simulation
-from ernbench.data.curves import Curves
-from ernbench.data.files import read_table
-from ernbench.data.spelling import class_names
-from ernbench.data.table import Reading
-from ernbench.data.validation import as_curves, check_size
+from ernbench.curves.curves import Curves
+from ernbench.curves.validation import as_curves, check_size
+from ernbench.datasets import simulation
 from ernbench.harness.suite import Dataset, Simulation
+from ernbench.io.files import read_table
+from ernbench.io.spelling import class_names
+from ernbench.io.table import Reading
 from ernbench.support import unknown
 
 

@@ -11,15 +11,16 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from ernbench import metrics, plots
-from ernbench.aligner import Aligner
-from ernbench.classifier import NearestTemplate
-from ernbench.data import simulation
-from ernbench.data.spelling import class_order
+from ernbench.analysis.classifier import NearestTemplate
+from ernbench.datasets import simulation
 from ernbench.geometry.warps import resample
 from ernbench.harness.datasets import Split
 from ernbench.harness.job import Job
+from ernbench.io.spelling import class_order
+from ernbench.methods.aligner import Aligner
+from ernbench.plots import panels
 from ernbench.records import Record, Row
+from ernbench.scores.truth import warp_error
 from ernbench.support import Unsuitable, unknown
 
 _REPEATS, _REPEAT_BELOW = 5, 0.1  # a short alignment is timed as the best of a few
@@ -80,7 +81,7 @@ def measure(
             sketches = {"test": result.sketch()}
             if job.show_training and not joint:
                 sketches["training"] = aligner.align(own.curves).sketch()
-            drawings = plots.pack(sketches) | {"label": np.array(label)}
+            drawings = panels.pack(sketches) | {"label": np.array(label)}
     if all(row.status == "skipped" for row in record.rows):
         raise Unsuitable(record.rows[0].reason)
     return drawings
@@ -105,7 +106,7 @@ def _score(aligner: Aligner, new: Split, fit_seconds: np.ndarray, row: Row) -> A
     row.measures = result.scores()
     if new.true_warps is not None:
         truth = resample(new.true_warps[:, None], len(result.grid))[:, 0]
-        row.measures["warp_error"] = metrics.warp_error(truth, result.warps)
+        row.measures["warp_error"] = warp_error(truth, result.warps)
     for stage, (wall, cpu) in (("fit", fit_seconds.tolist()), ("align", seconds.tolist())):
         row.measures |= {f"{stage}_seconds": wall, f"{stage}_cpu_seconds": cpu}
     if not np.isfinite(list(row.measures.values())).all():

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from ernbench import records
-from ernbench.aligner import Aligner
-from ernbench.data import archive
+from ernbench.datasets import archive
 from ernbench.harness import fingerprint
 from ernbench.harness.job import Job
 from ernbench.harness.suite import Dataset, Method, Suite
-from ernbench.registry import make, method_class
+from ernbench.methods.aligner import Aligner
+from ernbench.methods.registry import make, method_class
 from ernbench.support import unknown
 
 

@@ -11,8 +11,8 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from ernbench.data.spelling import class_names
-from ernbench.data.table import Layout
+from ernbench.io.spelling import class_names
+from ernbench.io.table import Layout
 from ernbench.support import unknown
 
 Protocol = Literal["inductive", "joint"]

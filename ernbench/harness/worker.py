@@ -25,7 +25,7 @@ from ernbench.harness import fingerprint
 from ernbench.harness.datasets import load_splits
 from ernbench.harness.job import Job
 from ernbench.harness.measure import measure, timed, warm_up
-from ernbench.registry import make
+from ernbench.methods.registry import make
 from ernbench.support import InvalidWarps, Unsuitable
 
 _NO_MEMORY = re.compile("out of memory|can't allocate memory")  # as torch says it

@@ -10,9 +10,9 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ernbench.aligner import Positive
 from ernbench.geometry.srvf import act, coarsen, elastic_variance, inner, integral, srvf
 from ernbench.geometry.warps import compose, identity, warp
+from ernbench.methods.aligner import Positive
 from ernbench.nn.losses import class_means
 from ernbench.nn.network import Network, cumulative_softmax, normalised_sum
 

@@ -9,7 +9,7 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from ernbench.aligner import Aligner, Count, Positive
+from ernbench.methods.aligner import Aligner, Count, Positive
 from ernbench.nn.losses import elastic_loss
 from ernbench.support import chunks, thread_count, track
 

@@ -2,9 +2,9 @@
 
 import sys
 
-from ernbench.data.simulation import equation5
+from ernbench.datasets.simulation import equation5
+from ernbench.methods.registry import make
 from ernbench.nn.transfer import WEIGHTS
-from ernbench.registry import make
 
 if __name__ == "__main__":
     curves = equation5(4000, 136, seed=0)  # the training split of the paper's simulation

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 
 from ernbench.geometry.warps import resample
+from ernbench.methods.registry import load
 from ernbench.nn.ern import ElasticRegNet, ErnModule
 from ernbench.nn.losses import elastic_loss
-from ernbench.registry import load
 
 WEIGHTS = Path(__file__).with_name("pretrained.safetensors")
 

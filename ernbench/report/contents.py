@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ernbench import plots
+from ernbench.plots import panels
 from ernbench.records import FAILURES, Record, digest, file_name
 from ernbench.report import comparison, figures, tables
 from ernbench.report.blocks import Picture, Section, listing
@@ -116,7 +116,7 @@ def _curve_pictures(results: Results, sketches: dict[str, Path]) -> list[Picture
         files = {method: sketches[r.key] for method, r in own.items() if r.key in sketches}
         draw = partial(_draw_curves, dataset, files) if files else None
         source = digest(sorted((method, record.key) for method, record in own.items()))
-        caption = f"{dataset}: up to {plots.MAX_CURVES} curves; means and bands are of them all."
+        caption = f"{dataset}: up to {panels.MAX_CURVES} curves; means and bands are of them all."
         pictures.append(Picture(f"curves-{file_name(dataset)}", caption, draw, source))
     return pictures
 
@@ -126,6 +126,6 @@ def _draw_curves(dataset: str, files: dict[str, Path]) -> object:
     for method, path in files.items():
         with np.load(path) as arrays:
             label = str(arrays["label"])
-            for split, sketch in sorted(plots.unpack(arrays).items(), reverse=True):
+            for split, sketch in sorted(panels.unpack(arrays).items(), reverse=True):
                 rows[method if split == "test" else f"{method}\n({split})"] = sketch
-    return plots.five_panels(rows, dataset if label == "all" else f"{dataset}, class {label}")
+    return panels.five_panels(rows, dataset if label == "all" else f"{dataset}, class {label}")

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ernbench.data.cells import read_cells
-from ernbench.data.sheet import split
-from ernbench.data.table import Reading
+from ernbench.io.cells import read_cells
+from ernbench.io.sheet import split
+from ernbench.io.table import Reading
 
 
 class Figure(NamedTuple):

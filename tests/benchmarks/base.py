@@ -1,6 +1,6 @@
 import time
 
-from ernbench.data.simulation import warped
+from ernbench.datasets.simulation import warped
 
 
 def curves(n, length, seed=0):

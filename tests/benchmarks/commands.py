@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ernbench import records
-from ernbench.data.files import read_table
+from ernbench.io.files import read_table
 from ernbench.report.folder import write_report
 
 from .base import Timed, curves

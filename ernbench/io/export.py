@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ernbench.alignment import Alignment
-from ernbench.data.table import Table
+from ernbench.curves.alignment import Alignment
+from ernbench.io.table import Table
 from ernbench.support import inert
 
 FILES = ("aligned.csv", "warps.csv", "template.csv", "alignment.png")

@@ -1,4 +1,4 @@
-"""Every score. Curves are (n, channels, T) on an even grid, unsmoothed; warps are (n, T)."""
+"""Scores that need no ground truth, of (n, channels, T) curves and (n, T) warps on an even grid."""
 
 import numpy as np
 
@@ -17,11 +17,6 @@ def roughness(warps: np.ndarray) -> float:
         return 0.0
     log_slopes = np.log(np.maximum(np.diff(warps) * (warps.shape[1] - 1), 1e-3))
     return float(np.sqrt(np.mean(np.diff(log_slopes) ** 2, axis=1)).mean())
-
-
-def warp_error(true_warps: np.ndarray, warps: np.ndarray) -> float:
-    """The root-mean-square spread over curves of w∘γ, which is 0 when γ undoes w."""
-    return float(np.sqrt(variance(w.compose(true_warps, warps))))
 
 
 def scores(curves: np.ndarray, warps: np.ndarray) -> dict[str, float]:

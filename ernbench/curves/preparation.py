@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ernbench.data.curves import Curves, is_even
-from ernbench.data.validation import MAX_LENGTH, as_curves
+from ernbench.curves.curves import Curves, is_even
+from ernbench.curves.validation import MAX_LENGTH, as_curves
 from ernbench.geometry.smoothing import choose_bandwidth, smooth
 from ernbench.support import chunks
 

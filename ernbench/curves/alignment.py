@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ernbench import metrics, plots
-from ernbench.data.curves import Curves
-from ernbench.data.validation import as_curves
+from ernbench.curves.curves import Curves
+from ernbench.curves.validation import as_curves
 from ernbench.geometry import warps as w
 from ernbench.geometry.srvf import distance, srvf
+from ernbench.plots import panels
+from ernbench.scores import label_free
 from ernbench.support import unknown
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ class Alignment:
 
     def scores(self) -> dict[str, float]:
         """Variance before and after, centred and elastic variance, warp size, drift, roughness."""
-        return metrics.scores(self.curves.even(self.even_warps.shape[1]), self.even_warps)
+        return label_free.scores(self.curves.even(self.even_warps.shape[1]), self.even_warps)
 
     def apply(self, Y: Any, preserve_area: bool = False) -> np.ndarray:
         """Warp a companion signal that was sampled as the curves were.
@@ -129,10 +130,10 @@ class Alignment:
         columns = own.columns[: len(self.grid)] if fits else self.t
         return pd.DataFrame(values.reshape(len(index), -1), index, columns)
 
-    def sketch(self) -> plots.Sketch:
+    def sketch(self) -> panels.Sketch:
         """The arrays behind `plot`."""
         before = self.curves.at(self.grid[None])
-        return plots.sketch(self.t, before, self.aligned.reshape(before.shape), self.warps)
+        return panels.sketch(self.t, before, self.aligned.reshape(before.shape), self.warps)
 
     def plot(self, title: str = "") -> "Figure":
         """The five panels: curves, mean and band, the same aligned, and the warps."""
@@ -143,8 +144,8 @@ class Alignment:
             for _ in range(self.derivative):
                 rates = np.gradient(rates, self.t, axis=-1)
             moved = as_curves(rates, self.grid).at(self.warps)
-            rows[f"derivative {self.derivative}"] = plots.sketch(self.t, rates, moved, self.warps)
-        return plots.five_panels(rows, title, xlabel)
+            rows[f"derivative {self.derivative}"] = panels.sketch(self.t, rates, moved, self.warps)
+        return panels.five_panels(rows, title, xlabel)
 
 
 def _cell_edges(points: np.ndarray) -> np.ndarray:

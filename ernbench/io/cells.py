@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from ernbench.data.validation import MAX_VALUES
+from ernbench.curves.validation import MAX_VALUES
 from ernbench.support import unknown
 
 MAX_BYTES = 2 << 30

@@ -8,9 +8,9 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
-from ernbench import storage
-from ernbench.aligner import Aligner
-from ernbench.alignment import Alignment
+from ernbench.curves.alignment import Alignment
+from ernbench.io import models
+from ernbench.methods.aligner import Aligner
 from ernbench.support import unknown
 
 
@@ -66,7 +66,7 @@ def load(path: str | Path) -> Aligner:
     A file cannot make anything else be imported: a method that is not installed must have been
     imported by the caller.
     """
-    content = storage.read(Path(path))
+    content = models.read(Path(path))
     method = content["method"]
     if method not in methods().values() and method.partition(":")[0] not in sys.modules:
         raise ValueError(f"{path} holds the method {method!r}. Install or import it first.")

@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ernbench.data.curves import Curves
-from ernbench.data.spelling import Times
-from ernbench.data.validation import as_curves
+from ernbench.curves.curves import Curves
+from ernbench.curves.validation import as_curves
+from ernbench.io.spelling import Times
 from ernbench.support import counted
 
 Layout = Literal["rows", "columns", "long", "labelled"]

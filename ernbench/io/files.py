@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ernbench.data.cells import check_file, read_cells
-from ernbench.data.layouts import read_sheet
-from ernbench.data.sheet import split
-from ernbench.data.spelling import class_names, number
-from ernbench.data.table import Reading, Table, numbered
+from ernbench.io.cells import check_file, read_cells
+from ernbench.io.layouts import read_sheet
+from ernbench.io.sheet import split
+from ernbench.io.spelling import class_names, number
+from ernbench.io.table import Reading, Table, numbered
 
 _ARCHIVE_NAME = re.compile(r".*_(TRAIN|TEST)(?i:\.tsv|\.txt)?")
 

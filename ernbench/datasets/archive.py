@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from runpy import run_path
 
-from ernbench.data.files import read_table
+from ernbench.io.files import read_table
 
 _SUFFIXES = (".tsv", ".ts", ".txt", ".arff", "")
 

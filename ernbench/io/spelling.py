@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ernbench.data.cells import Cells
+from ernbench.io.cells import Cells
 
 MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "-", "–", "—", "."}
 _NUMBER = re.compile(r"[-+−]?[\d.,' \xa0\u202f]*\d[.,]?([eE][-+−]?\d+)?")

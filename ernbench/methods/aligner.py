@@ -12,13 +12,13 @@ from pydantic import Field, TypeAdapter, ValidationError
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ernbench import storage
-from ernbench.alignment import Alignment
-from ernbench.data.curves import Curves
-from ernbench.data.preparation import Preparation
-from ernbench.data.validation import as_curves
+from ernbench.curves.alignment import Alignment
+from ernbench.curves.curves import Curves
+from ernbench.curves.preparation import Preparation
+from ernbench.curves.validation import as_curves
 from ernbench.geometry import warps as w
 from ernbench.geometry.srvf import act, integral, srvf
+from ernbench.io import models
 from ernbench.support import (
     CHUNK_VALUES,
     DataNote,
@@ -181,7 +181,7 @@ class Aligner(_Estimator):
         check_is_fitted(self, "template_")
         method = f"{type(self).__module__}:{type(self).__qualname__}"
         content = {"method": method, "options": self.get_params(deep=False), "state": self.state()}
-        storage.write(Path(path), content)
+        models.write(Path(path), content)
 
     def state(self) -> dict[str, Any]:
         """The fitted attributes, as arrays and plain values."""

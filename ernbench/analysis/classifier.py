@@ -8,11 +8,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.model_selection import ParameterGrid, StratifiedKFold
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from ernbench.aligner import Aligner
-from ernbench.data.curves import Curves
-from ernbench.data.preparation import Preparation
-from ernbench.data.validation import as_curves
-from ernbench.registry import make
+from ernbench.curves.curves import Curves
+from ernbench.curves.preparation import Preparation
+from ernbench.curves.validation import as_curves
+from ernbench.methods.aligner import Aligner
+from ernbench.methods.registry import make
 
 _MOST_CURVES = 300  # cross-validation looks at about this many, and at every class
 

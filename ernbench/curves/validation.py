@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ernbench.data.curves import Curves
+from ernbench.curves.curves import Curves
 from ernbench.support import counted
 
 MAX_VALUES = 500_000_000

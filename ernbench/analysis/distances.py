@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ernbench.data.preparation import Preparation
-from ernbench.data.validation import as_curves
+from ernbench.curves.preparation import Preparation
+from ernbench.curves.validation import as_curves
 from ernbench.geometry.srvf import srvf
-from ernbench.registry import make
+from ernbench.methods.registry import make
 from ernbench.support import chunks, spread, thread_count, track
 
 MAX_PAIRS = 400_000_000

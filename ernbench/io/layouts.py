@@ -5,9 +5,9 @@ import warnings
 
 import numpy as np
 
-from ernbench.data.sheet import ID_WORDS, TIME_WORDS, Sheet, named, rising
-from ernbench.data.spelling import MISSING, Times, class_names, kind_of
-from ernbench.data.table import Layout, Table, numbered
+from ernbench.io.sheet import ID_WORDS, TIME_WORDS, Sheet, named, rising
+from ernbench.io.spelling import MISSING, Times, class_names, kind_of
+from ernbench.io.table import Layout, Table, numbered
 
 
 def read_sheet(sheet: Sheet) -> Table:

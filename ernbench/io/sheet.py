@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ernbench.data import spelling
-from ernbench.data.cells import Cells
-from ernbench.data.curves import is_even
-from ernbench.data.table import Reading
+from ernbench.curves.curves import is_even
+from ernbench.io import spelling
+from ernbench.io.cells import Cells
+from ernbench.io.table import Reading
 from ernbench.support import unknown
 
 ID_WORDS = {

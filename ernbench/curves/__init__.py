@@ -1,0 +1,1 @@
+"""Curves on their way through an alignment: validated, prepared, and aligned."""

@@ -1,1 +1,0 @@
-"""Input: validation, users' files, the archives and simulations."""

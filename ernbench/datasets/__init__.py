@@ -1,0 +1,1 @@
+"""Curves to benchmark on: the archives and simulations."""

@@ -1,0 +1,1 @@
+"""Files: tables of curves in, tables of results out, and saved models."""
