@@ -17,9 +17,9 @@ from numba.extending import intrinsic
 
 import ernbench
 from ernbench.datasets.simulation import warped
-from ernbench.geometry.dp import kernel
-from ernbench.geometry.dp.moves import moves
 from ernbench.geometry.dp.search import Search
+from ernbench.geometry.dp.terms import terms_of
+from ernbench.geometry.dp.vectors import LANES, Vectors
 from ernbench.geometry.srvf import distance, srvf
 from ernbench.geometry.warps import identity
 from ernbench.scores import label_free
@@ -94,16 +94,16 @@ def _multiply_adds(_typing: Any, count: Any, x: Any) -> Any:
     """Independent chains of vector multiply-adds on registers alone: the core's peak."""
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        v = kernel.Vectors(builder)
-        factor = builder.fadd(v.splat(args[1]), v.type([k / 1e3 for k in range(kernel.LANES)]))
-        starts = [v.type([float(k)] * kernel.LANES) for k in range(_CHAINS)]
+        v = Vectors(builder)
+        factor = builder.fadd(v.splat(args[1]), v.type([k / 1e3 for k in range(LANES)]))
+        starts = [v.type([float(k)] * LANES) for k in range(_CHAINS)]
         chains = [cgutils.alloca_once_value(builder, start) for start in starts]
         with cgutils.for_range(builder, args[0]):
             for chain in chains:
                 builder.store(v.multiply_add(builder.load(chain), factor, factor), chain)
         top = v.largest([builder.load(chain) for chain in chains])
         total = args[1]
-        for lane in range(kernel.LANES):
+        for lane in range(LANES):
             total = builder.fadd(total, builder.extract_element(top, args[0].type(lane)))
         return total
 
@@ -116,8 +116,8 @@ def peak() -> None:
     for step in (7, 10):
         every_cell = partial(Search(step)._run, q[0], q[1:], identity(20, 1024), radius=1024)
         (bare, search), (_, found) = race(partial(spin, count), every_cell, rounds=15)
-        top = 2 * kernel.LANES * _CHAINS * count / bare / 1e9
-        rate = 2 * kernel.LANES * len(moves(step).partial) * found[2] / search / 1e9
+        top = 2 * LANES * _CHAINS * count / bare / 1e9
+        rate = 2 * LANES * len(terms_of(step).partial) * found.blocks / search / 1e9
         print(f"max_step={step}: {rate:.0f} GFLOP/s of a peak of {top:.0f}, {rate / top:.0%}")
 
 

@@ -14,7 +14,15 @@ T = TypeVar("T")
 CHUNK_VALUES = 1 << 15  # a chunk's temporaries stay in the core's own cache
 
 
-class Unsuitable(ValueError):
+class InputError(ValueError):
+    """The user's data, options or files cannot be used. Any other error is a fault in the code."""
+
+
+class InputTypeError(InputError, TypeError):
+    """Input of the wrong type."""
+
+
+class Unsuitable(InputError):
     """The method cannot run on this data, or is not installed. A suite marks the job skipped."""
 
 

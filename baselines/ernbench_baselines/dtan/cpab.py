@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from numba import njit
 from scipy.linalg import null_space
 from torch import Tensor
 
+from ernbench.geometry.compiling import compiler
+
 _SMALL = 1e-4  # below this, a ratio that tends to 0/0 is taken from its series
-_jit = njit(cache=True, nogil=True, error_model="numpy")
+_compiled = compiler()
 
 
 @cache
@@ -36,7 +37,7 @@ def prior_precision(cells: int, smoothness: float, variance: float) -> np.ndarra
     return np.linalg.inv(basis(cells).T @ kernel @ basis(cells))
 
 
-@_jit
+@_compiled
 def _follow(field: np.ndarray, x: float, crossed: np.ndarray) -> tuple[float, int, int]:
     """Flow x for unit time. Returns φ and the first and last cell visited.
 
@@ -80,7 +81,7 @@ def _follow(field: np.ndarray, x: float, crossed: np.ndarray) -> tuple[float, in
     return end, min(start, c), max(start, c)
 
 
-@_jit
+@_compiled
 def _flow(fields: np.ndarray, length: int) -> np.ndarray:
     warps, scratch = np.empty((len(fields), length)), np.empty(fields.shape[1:])
     for n, field in enumerate(fields):
@@ -90,7 +91,7 @@ def _flow(fields: np.ndarray, length: int) -> np.ndarray:
     return warps
 
 
-@_jit
+@_compiled
 def _flow_gradient(fields: np.ndarray, of_warps: np.ndarray) -> np.ndarray:
     gradient, crossed = np.zeros(fields.shape), np.empty(fields.shape[1:])
     length = of_warps.shape[1]

@@ -1,1 +1,5 @@
-"""Dynamic programming: the best warp of one SRVF to another."""
+"""Dynamic programming: the best warp of one SRVF to another.
+
+Read `problem` first, and then `reference`, which solves it in the plainest way. `kernel` gives the
+same answers fast, with the help of `terms`, `row` and `vectors`. `search` is what callers use.
+"""
