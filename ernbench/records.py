@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from ernbench.support import replacing
+from ernbench.support import InputError, replacing
 
 FORMAT = 1
 Status = Literal[
@@ -99,7 +99,7 @@ def save(record: Record, run: Path, sketch: bytes | None = None) -> None:
         stale.unlink(missing_ok=True)
 
 
-class NewerFormat(ValueError):
+class NewerFormat(InputError):
     """A record that only a later ernbench can read, and that this one must not replace."""
 
 
@@ -142,5 +142,5 @@ def load_run(run: Path) -> list[Record]:
             if place not in found or found[place].recipe in ("", record.recipe):
                 found[place] = record
     if not found:
-        raise ValueError(f"{run} holds no records. Name a folder that `ernbench run` wrote.")
+        raise InputError(f"{run} holds no records. Name a folder that `ernbench run` wrote.")
     return list(found.values())

@@ -34,12 +34,27 @@ class DataNote(UserWarning):
     """How the input was understood, where the user may have meant something else."""
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> ValueError:
-    """The error for a misspelt name, with the nearest right spelling."""
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that does not exist, with a near spelling or else the choices."""
     choices = {choice.lower(): choice for choice in known}
-    nearest = difflib.get_close_matches(name.lower(), choices, n=1, cutoff=0.0)
-    hint = f" Did you mean {choices[nearest[0]]!r}?" if nearest else ""
-    return ValueError(f"Unknown {kind} {name!r}.{hint}")
+    if nearest := difflib.get_close_matches(name.lower(), choices, n=1):
+        return InputError(f"Unknown {kind} {name!r}. Did you mean {choices[nearest[0]]!r}?")
+    hint = f" The choices are {listing(list(choices.values()), most=30)}." if choices else ""
+    return InputError(f"Unknown {kind} {name!r}.{hint}")
+
+
+def key_values(arguments: Iterable[str], example: str) -> dict[str, str]:
+    """Arguments of the form key=value. The last value of a key counts."""
+    pairs = [argument.partition("=") for argument in arguments]
+    for key, equals, _ in pairs:
+        if not equals:
+            raise InputError(f"Expected key=value, as in {example}, but got {key!r}.")
+    return {key: value for key, _, value in pairs}
+
+
+def listing(names: list[str], most: int = 8) -> str:
+    more = f" and {len(names) - most} more" * (len(names) > most)
+    return ", ".join(names[:most]) + more
 
 
 def counted(n: int, noun: str) -> str:

@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -158,3 +159,18 @@ ernbench.align([[0, 1, 0, 0], [0, 0, 1, 0]]).scores()
 print("torch" in sys.modules)
 """)
     assert printed.split() == ["False"] * 3
+
+
+def test_a_fault_in_the_code_is_not_called_wrong_usage(cli, X, monkeypatch):
+    np.save("in.npy", X)
+    for fault in (ValueError, TypeError):
+        monkeypatch.setattr(ernbench.Alignment, "scores", Mock(side_effect=fault("a bug")))
+        with pytest.raises(fault, match="a bug"):
+            cli("align", "in.npy")
+    assert cli("align", "in.npy", "penalty=-1")[0] == cli("align", "in.npy", "penalty")[0] == 2
+
+
+@pytest.mark.parametrize("option", ["groups", "lam"])
+def test_an_option_that_resembles_none_gets_the_list(option):
+    with pytest.raises(ValueError, match="The choices are .*max_shift, .*penalty"):
+        ernbench.make(**{option: 1})

@@ -11,7 +11,7 @@ from ernbench.geometry.dp.search import Search, choose
 from ernbench.geometry.karcher import karcher_mean, nearest_to_mean
 from ernbench.geometry.srvf import srvf
 from ernbench.methods.aligner import Aligner, Count, NonNegative
-from ernbench.support import thread_count
+from ernbench.support import InputError, thread_count
 
 
 class DPA(Aligner):
@@ -41,7 +41,7 @@ class DPA(Aligner):
     def check_options(self) -> None:
         super().check_options()
         if self.refine:
-            raise ValueError("refine polishes other methods' warps with DPA; dpa does not take it.")
+            raise InputError("refine polishes other methods' warps with DPA; dpa does not take it.")
 
     def configure(self, preparation: Preparation) -> None:
         """Settle the search for curves prepared in this way."""
@@ -103,7 +103,7 @@ class DPA(Aligner):
         try:
             return self.preparation_.read(np.asarray(self.template)[None])
         except (TypeError, ValueError) as error:
-            raise ValueError(f"template must be one curve like those of X. {error}") from None
+            raise InputError(f"template must be one curve like those of X. {error}") from None
 
     def _probe(self, template: np.ndarray, q: np.ndarray) -> None:
         undecided = self.search == "auto" and self.search_ == "exact"

@@ -13,6 +13,7 @@ from ernbench.curves.preparation import Preparation
 from ernbench.curves.validation import as_curves
 from ernbench.methods.aligner import Aligner
 from ernbench.methods.registry import make
+from ernbench.support import InputError
 
 _MOST_CURVES = 300  # cross-validation looks at about this many, and at every class
 
@@ -39,7 +40,7 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
         model.check_options()
         curves, labels = as_curves(X, t, model.trailing_nan), column_or_1d(y)
         if len(labels) != len(curves):
-            raise ValueError(f"There are {len(labels)} labels for {len(curves)} curves.")
+            raise InputError(f"There are {len(labels)} labels for {len(curves)} curves.")
         self.classes_, codes = np.unique(labels, return_inverse=True)
         self.best_params_ = _best_options(model, curves, codes) if self.tune else {}
         model.set_params(**self.best_params_)

@@ -8,7 +8,13 @@ from ernbench.curves.preparation import Preparation
 from ernbench.curves.validation import as_curves
 from ernbench.geometry.srvf import srvf
 from ernbench.methods.registry import make
-from ernbench.support import chunks, spread, thread_count, track
+from ernbench.support import (
+    InputError,
+    chunks,
+    spread,
+    thread_count,
+    track,
+)
 
 MAX_PAIRS = 400_000_000
 
@@ -21,13 +27,13 @@ def distances(X: Any, Y: Any = None, t: Any = None, **params: Any) -> np.ndarray
     are in the data's own units for one channel; several channels are standardised first.
     """
     for name in {"template", "max_iter", "tol"} & set(params):
-        raise ValueError(f"distances has no option {name!r}: it compares curves with each other.")
+        raise InputError(f"distances has no option {name!r}: it compares curves with each other.")
     dpa: Any = make("dpa", **params)
     columns = as_curves(X if Y is None else Y, t, dpa.trailing_nan)
     fitted = Preparation.fit(columns, dpa.smoothing, dpa.derivative)
     rows = columns if Y is None else fitted.read(X, t)
     if len(rows) * len(columns) > MAX_PAIRS:
-        raise ValueError(
+        raise InputError(
             f"{len(rows):,} by {len(columns):,} distances pass the limit of {MAX_PAIRS:,}. "
             f"{MAX_PAIRS // len(columns):,} rows at a time would fit."
         )

@@ -8,6 +8,7 @@ import sys
 import typer
 
 from ernbench.cli import align, benchmark
+from ernbench.support import InputError
 
 app = typer.Typer(
     help="Align time series, and benchmark the methods that do so.",
@@ -24,11 +25,14 @@ app.command("fetch")(benchmark.fetch)
 
 
 def main() -> None:
-    """Exit 2 with one line for wrong usage or unusable input, and 1 for a full disk."""
+    """Exit 2 with one line for wrong usage or unusable input, and 1 for a full disk.
+
+    Any other exception is a fault in ernbench or in a method, and keeps its traceback.
+    """
     gc.set_threshold(500_000)  # imports make many objects and no garbage
     try:
         app(prog_name="ernbench")
-    except (ValueError, TypeError, OSError) as error:
+    except (InputError, OSError) as error:
         print(f"Error: {' '.join(str(error).splitlines())}", file=sys.stderr)
         full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         sys.exit(1 if full else 2)

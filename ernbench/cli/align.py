@@ -8,6 +8,8 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, echo
 
+from ernbench.support import InputError, key_values
+
 
 def align(
     file: Annotated[Path, Argument(help="CSV, TSV, xlsx, .npy, .ts or .arff.")],
@@ -50,14 +52,16 @@ def align(
 
     flags = {"derivative": derivative, "max_shift": max_shift, "trailing_nan": trailing_nan}
     params: dict[str, Any] = {name: flag for name, flag in flags.items() if flag is not None}
-    params |= _parse([*(options or []), *([f"smoothing={smoothing}"] if smoothing else [])])
+    texts = key_values(options or [], "penalty=2 after one file")
+    texts |= {"smoothing": smoothing} if smoothing else {}
+    params |= {name: _typed(text) for name, text in texts.items()}
     _protect([file, model, template], [*(out / name for name in FILES), save_model])
     if template:
         given = read_table(template, Reading(encoding=encoding)).curves()
         if len(given) != 1:
-            raise ValueError(f"{template} holds {len(given)} curves; a template is one.")
+            raise InputError(f"{template} holds {len(given)} curves; a template is one.")
     if model and (method or template or set(params) - {"trailing_nan"}):
-        raise ValueError("A saved model keeps its own method and options. Give --model alone.")
+        raise InputError("A saved model keeps its own method and options. Give --model alone.")
     aligner = registry.load(model) if model else registry.make(method or "dpa", **params)
 
     values = tuple(value or ())
@@ -66,8 +70,8 @@ def align(
     try:
         usual = aligner.preparation_.trailing_nan if model else aligner.trailing_nan
         curves = table.curves(trailing_nan or usual)
-    except (ValueError, TypeError) as error:
-        raise ValueError(f"{file}: {error}") from None
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
     echo("\n".join([f"Read {table.describe(curves)}", *table.notes]))
     if template:
         aligner.set_params(template=given.at(curves.grid()[None])[0])
@@ -93,25 +97,20 @@ def align(
     )
 
 
-def _parse(options: list[str]) -> dict[str, Any]:
-    params = {}
-    for option in options:
-        name, equals, text = option.partition("=")
-        if not equals:
-            raise ValueError(f"Expected one file and then options as name=value, got {option!r}.")
-        try:
-            params[name] = json.loads(f"0{text}" if text.startswith(".") else text)
-        except ValueError:
-            params[name] = text
-    return params
+def _typed(text: str) -> Any:
+    """An option's value as a number or other JSON, or else as the text itself."""
+    try:
+        return json.loads(f"0{text}" if text.startswith(".") else text)
+    except ValueError:
+        return text
 
 
 def _protect(inputs: list[Path | None], outputs: list[Path | None]) -> None:
     targets = [path.resolve() for path in outputs if path]
     if len(set(targets)) < len(targets):
-        raise ValueError("--save-model names one of the result files. Choose another name.")
+        raise InputError("--save-model names one of the result files. Choose another name.")
     for target in filter(Path.exists, targets):
         if target.is_dir():
-            raise ValueError(f"{target} is a folder, so it cannot be written as a file.")
+            raise InputError(f"{target} is a folder, so it cannot be written as a file.")
         if any(path and path.exists() and path.samefile(target) for path in inputs):
-            raise ValueError(f"Writing {target} would overwrite an input. Choose another place.")
+            raise InputError(f"Writing {target} would overwrite an input. Choose another place.")

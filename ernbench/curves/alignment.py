@@ -11,7 +11,7 @@ from ernbench.geometry import warps as w
 from ernbench.geometry.srvf import distance, srvf
 from ernbench.plots import panels
 from ernbench.scores import label_free
-from ernbench.support import unknown
+from ernbench.support import InputError, unknown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -98,7 +98,7 @@ class Alignment:
         other, own = as_curves(Y, trailing_nan="missing"), self.curves
         padded = (other.lengths == own.values.shape[2]).all()
         if len(other) != len(own) or not (padded or (other.lengths == own.lengths).all()):
-            raise ValueError(
+            raise InputError(
                 f"Y must be sampled as the curves were: {len(own)} series of the same lengths."
             )
         times = None if own.times is None else own.times[..., : other.values.shape[2]]

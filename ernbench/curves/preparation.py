@@ -9,7 +9,7 @@ import numpy as np
 from ernbench.curves.curves import Curves, is_even
 from ernbench.curves.validation import MAX_LENGTH, as_curves
 from ernbench.geometry.smoothing import choose_bandwidth, smooth
-from ernbench.support import chunks
+from ernbench.support import InputError, chunks
 
 _SAMPLE_VALUES = 1 << 20  # more than this says nothing new about noise or scale
 _MAX_UPSAMPLING = 4
@@ -58,7 +58,7 @@ class Preparation:
         """New curves. With no times of their own and the fitted length, they lie on its grid."""
         curves = as_curves(X, t, self.trailing_nan)
         if curves.channels != len(self.weight):
-            raise ValueError(
+            raise InputError(
                 f"These curves have {curves.channels} channel(s), but the fitted ones had "
                 f"{len(self.weight)}."
             )
@@ -97,7 +97,7 @@ def _weights(values: np.ndarray, inside: Any = True) -> np.ndarray:
         centred *= inside
     spread = np.sqrt(np.einsum("nct,nct->c", centred, centred) / centred[:, 0].size)[:, None]
     if not np.isfinite(spread).all():
-        raise ValueError("The values are too large to square. Rescale them.")
+        raise InputError("The values are too large to square. Rescale them.")
     varies = spread > 1e-13 * np.abs(values[..., 0]).max(axis=0)[:, None]
     return np.divide(1.0, spread, out=np.zeros_like(spread), where=varies)
 

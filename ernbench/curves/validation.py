@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ernbench.curves.curves import Curves
-from ernbench.support import counted
+from ernbench.support import InputError, InputTypeError, counted
 
 MAX_VALUES = 500_000_000
 MAX_LENGTH = 1_000_000
@@ -32,7 +32,7 @@ def as_curves(X: Any, t: Any = None, trailing_nan: str = "auto", ids: Any = None
 
     values, lengths, flat = _stack(X)
     if lengths.min() < 2:
-        raise ValueError(f"{name(lengths.argmin())} has fewer than two samples.")
+        raise InputError(f"{name(lengths.argmin())} has fewer than two samples.")
     times = None if t is None else _times(t, lengths, name)
     notes: list[str] = []
     if not np.isfinite(values).all():
@@ -44,14 +44,14 @@ def as_curves(X: Any, t: Any = None, trailing_nan: str = "auto", ids: Any = None
 def check_size(n: int, channels: int, length: int) -> None:
     """Refuse input past the stated limits, and say what would fit."""
     if length > MAX_LENGTH:
-        raise ValueError(f"A curve may have {MAX_LENGTH:,} samples, not {length:,}. Downsample.")
+        raise InputError(f"A curve may have {MAX_LENGTH:,} samples, not {length:,}. Downsample.")
     if channels > MAX_CHANNELS:
-        raise ValueError(
+        raise InputError(
             f"A curve may have {MAX_CHANNELS:,} channels, not {channels:,}. "
             "The axes are (curves, channels, samples)."
         )
     if n * channels * length > MAX_VALUES:
-        raise ValueError(
+        raise InputError(
             f"{n:,} curves of {channels * length:,} values pass the limit of {MAX_VALUES:,} "
             f"values. {MAX_VALUES // (channels * length):,} would fit: fit on a sample, and "
             "transform the rest in batches."
@@ -73,8 +73,8 @@ def _frame_values(frame: Any) -> np.ndarray:
         if kind.kind not in "biuf":
             try:
                 _real(frame[label].dropna().to_numpy(), f"Column {label!r}")
-            except TypeError as error:
-                raise TypeError(f"{error} Move it to the index, or drop it.") from None
+            except InputTypeError as error:
+                raise InputTypeError(f"{error} Move it to the index, or drop it.") from None
     return frame.astype(float).to_numpy()
 
 
@@ -82,7 +82,7 @@ def _real(values: Any, what: str) -> np.ndarray:
     array = np.asarray(values)
     if array.dtype.kind == "c":
         where = f" (first at {np.argwhere(array.imag)[0].tolist()})" if array.imag.any() else ""
-        raise TypeError(f"{what} holds complex values{where}; only real ones can be aligned.")
+        raise InputTypeError(f"{what} holds complex values{where}; only real ones can be aligned.")
     if np.ma.isMaskedArray(values):
         return values.astype(float).filled(np.nan)
     try:
@@ -90,7 +90,7 @@ def _real(values: Any, what: str) -> np.ndarray:
             return array if array.dtype in (np.float32, np.float64) else array.astype(float)
     except (TypeError, ValueError):
         pass
-    raise TypeError(f"{what} holds values that are not numbers.")
+    raise InputTypeError(f"{what} holds values that are not numbers.")
 
 
 def _stack(X: Any) -> tuple[np.ndarray, np.ndarray, bool]:
@@ -100,7 +100,7 @@ def _stack(X: Any) -> tuple[np.ndarray, np.ndarray, bool]:
         series = [_real(curve, f"Curve {k}") for k, curve in enumerate(X)]
         for k, curve in enumerate(series):
             if curve.ndim not in (1, 2) or curve.shape[:-1] != series[0].shape[:-1]:
-                raise ValueError(
+                raise InputError(
                     f"Curve {k} has shape {curve.shape} and curve 0 {series[0].shape}. Each must "
                     "be (samples,) or (channels, samples), with the same channels."
                 )
@@ -113,7 +113,7 @@ def _stack(X: Any) -> tuple[np.ndarray, np.ndarray, bool]:
         return values, lengths, series[0].ndim == 1
     shape = np.shape(X)
     if not 1 <= len(shape) <= 3 or 0 in shape:
-        raise ValueError(
+        raise InputError(
             f"Expected curves of shape (n, samples) or (n, channels, samples), got {shape}."
         )
     shape = (shape[0] if shape[1:] else 1, shape[1] if shape[2:] else 1, shape[-1])
@@ -139,23 +139,23 @@ def _times(t: Any, lengths: np.ndarray, name: Callable[[Any], str]) -> np.ndarra
     """One shared grid, or a grid a curve with NaN past its end."""
     n, longest = len(lengths), int(lengths.max())
     if not hasattr(t, "__len__") or not len(t):
-        raise ValueError("t must be one grid of times, or one for each curve.")
+        raise InputError("t must be one grid of times, or one for each curve.")
     if np.ndim(next(iter(t))) == 0:
         times = _seconds(t)
         if len(times) != longest:
             hint = " It fits the other axis: transpose X, which needs a curve a row."
-            raise ValueError(
+            raise InputError(
                 f"t has {len(times)} times, but the curves have {longest} samples."
                 + hint * (len(times) == n)
             )
         _check_rising(times, "t")
         return times
     if len(t) != n:
-        raise ValueError(f"t has {len(t)} grids for {n} curves.")
+        raise InputError(f"t has {len(t)} grids for {n} curves.")
     times = np.full((n, longest), np.nan)
     for k, grid in enumerate(map(_seconds, t)):
         if grid.shape != (lengths[k],):
-            raise ValueError(f"{name(k)} has {lengths[k]} samples but {grid.size} times.")
+            raise InputError(f"{name(k)} has {lengths[k]} samples but {grid.size} times.")
         times[k, : len(grid)] = grid
         lengths[k] = _last_true(~np.isnan(grid))  # times may be padded as values are
         _check_rising(grid[: max(lengths[k], 2)], name(k))
@@ -164,10 +164,10 @@ def _times(t: Any, lengths: np.ndarray, name: Callable[[Any], str]) -> np.ndarra
 
 def _check_rising(times: np.ndarray, owner: str) -> None:
     if not np.isfinite(times).all():
-        raise ValueError(f"{owner}: the time at position {np.isfinite(times).argmin()} is missing.")
+        raise InputError(f"{owner}: the time at position {np.isfinite(times).argmin()} is missing.")
     if (bad := np.flatnonzero(np.diff(times) <= 0)).size:
         k = bad[0]
-        raise ValueError(
+        raise InputError(
             f"{owner}: times must increase, but {times[k + 1]:.12g} at position {k + 1} "
             f"follows {times[k]:.12g}."
         )
@@ -187,12 +187,12 @@ def _bridge(
 ) -> tuple[np.ndarray, np.ndarray, str, list[str]]:
     """Interpolate across gaps, hold the nearest value at the ends, and drop padding."""
     if (infinite := np.argwhere(np.isinf(values))).size:
-        raise ValueError(f"{name(infinite[0, 0])} is infinite at position {infinite[0, 2]}.")
+        raise InputError(f"{name(infinite[0, 0])} is infinite at position {infinite[0, 2]}.")
     position = np.arange(values.shape[2])
     known = ~np.isnan(values) & (position < lengths[:, None, None])
     if (empty := np.argwhere(~known.any(axis=2))).size:
         channel = f" in channel {empty[0, 1]}" * (values.shape[1] > 1)
-        raise ValueError(f"{name(empty[0, 0])} has no values{channel}: all are NaN.")
+        raise InputError(f"{name(empty[0, 0])} has no values{channel}: all are NaN.")
     ends = _last_true(known.any(axis=1))
     if trailing_nan == "auto":
         gaps = (~known & (position < ends[:, None, None])).any()
@@ -207,7 +207,7 @@ def _bridge(
     if trailing_nan == "padding":
         lengths = ends
         if lengths.min() < 2:
-            raise ValueError(f"{name(lengths.argmin())} has fewer than two samples.")
+            raise InputError(f"{name(lengths.argmin())} has fewer than two samples.")
     missing = ~known & (position < lengths[:, None, None])
     values = np.where(known, values, 0.0)
     grids = np.broadcast_to(position if times is None else times, (len(values), len(position)))

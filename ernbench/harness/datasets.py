@@ -12,7 +12,7 @@ from ernbench.harness.suite import Dataset, Simulation
 from ernbench.io.files import read_table
 from ernbench.io.spelling import class_names
 from ernbench.io.table import Reading
-from ernbench.support import unknown
+from ernbench.support import InputError, unknown
 
 
 class Split(NamedTuple):
@@ -52,8 +52,8 @@ def _read(dataset: Dataset, path: str, trailing_nan: str) -> Split:
     labels = columns.get(dataset.label_column.lower(), ["all"] * len(table.ids))
     try:
         return Split(table.curves(trailing_nan), np.array(class_names(labels)))
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def _simulated(settings: Simulation, seed: int) -> Split:

@@ -13,7 +13,7 @@ from typing import Any
 from ernbench.harness.job import Job, Outcome
 from ernbench.harness.suite import Suite
 from ernbench.harness.supervisor import Interrupted, Supervisor, default_memory
-from ernbench.support import cpu_count
+from ernbench.support import InputError, cpu_count
 
 # How many jobs to have under way, and the function that runs one
 Engine = tuple[int, Callable[[Job], Outcome]]
@@ -48,7 +48,7 @@ def cluster(suite: Suite, stop: threading.Event) -> Iterator[Engine]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise ValueError("cluster= needs Dask. Run: pip install 'dask[distributed]'") from None
+        raise InputError("cluster= needs Dask. Run: pip install 'dask[distributed]'") from None
     warnings.filterwarnings("ignore", "Sending large graph")
 
     def place(job: Job) -> Outcome:

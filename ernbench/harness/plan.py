@@ -13,7 +13,7 @@ from ernbench.harness.job import Job
 from ernbench.harness.suite import Dataset, Method, Suite
 from ernbench.methods.aligner import Aligner
 from ernbench.methods.registry import make, method_class
-from ernbench.support import unknown
+from ernbench.support import InputError, unknown
 
 
 @dataclass(frozen=True)
@@ -83,8 +83,8 @@ def _configured(suite: Suite, name: str, entry: Method) -> tuple[Aligner, dict[s
     params |= entry.model_extra or {}
     try:
         return make(entry.method or name, **params), params
-    except ValueError as error:
-        raise ValueError(f"methods.{name}: {error}") from None
+    except InputError as error:
+        raise InputError(f"methods.{name}: {error}") from None
 
 
 def _jobs(suite: Suite, name: str, model: Aligner, params: dict[str, Any]) -> list[Job]:

@@ -13,7 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from ernbench.io.spelling import class_names
 from ernbench.io.table import Layout
-from ernbench.support import unknown
+from ernbench.support import InputError, key_values, unknown
 
 Protocol = Literal["inductive", "joint"]
 _SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
@@ -25,7 +25,7 @@ def _quantity(units: dict[str, Any], example: str) -> BeforeValidator:
     def parse(value: Any) -> float:
         match = re.fullmatch(r"([\d.]+)\s*([a-z]*)", str(value).lower())
         if not match or match[2] not in units:
-            raise ValueError(f"write it as in {example}")
+            raise InputError(f"write it as in {example}")
         return float(match[1]) * units[match[2]]
 
     return BeforeValidator(parse)
@@ -34,7 +34,7 @@ def _quantity(units: dict[str, Any], example: str) -> BeforeValidator:
 def _shard(value: Any) -> tuple[int, int]:
     match = re.fullmatch(r"(\d+)/(\d+)", str(value))
     if not match or not 1 <= int(match[1]) <= int(match[2]):
-        raise ValueError("write it as in 3/20, counting from 1")
+        raise InputError("write it as in 3/20, counting from 1")
     return int(match[1]), int(match[2])
 
 
@@ -119,12 +119,7 @@ def built_in() -> dict[str, Path]:
 
 def load_suite(arguments: list[str]) -> Suite:
     """The suite that `suite=` names, narrowed by `methods=` and `datasets=`, then overridden."""
-    overrides = {}
-    for argument in arguments:
-        key, equals, value = argument.partition("=")
-        if not equals:
-            raise ValueError(f"Expected key=value, as in suite=ucr, but got {argument!r}.")
-        overrides[key] = value
+    overrides = key_values(arguments, "suite=ucr")
     chosen = overrides.pop("suite", "quick")
     path = built_in().get(chosen) or Path(chosen).expanduser()
     if not path.is_file():
@@ -133,7 +128,7 @@ def load_suite(arguments: list[str]) -> Suite:
         config = _merged(path, overrides)
         return Suite.model_validate({"name": path.stem, "home": path.parent, **config})
     except (yaml.YAMLError, OmegaConfBaseException, UnicodeError, AssertionError) as error:
-        raise ValueError(f"{chosen} or an override is not valid YAML: {error}") from None
+        raise InputError(f"{chosen} or an override is not valid YAML: {error}") from None
     except ValidationError as error:
         raise _one_line(error) from None
 
@@ -141,7 +136,7 @@ def load_suite(arguments: list[str]) -> Suite:
 def _merged(path: Path, overrides: dict[str, str]) -> Any:
     config: Any = OmegaConf.to_container(OmegaConf.create(path.read_text("utf-8-sig")))
     if not isinstance(config, dict):
-        raise ValueError(f"{path} must be a mapping with the keys datasets and methods.")
+        raise InputError(f"{path} must be a mapping with the keys datasets and methods.")
     for key in ("methods", "datasets"):
         entries = config[key] = _entries(config.get(key), key)
         if key in overrides:
@@ -151,7 +146,7 @@ def _merged(path: Path, overrides: dict[str, str]) -> Any:
         if not config["datasets"][name] and Path(name).suffix and Path(name).is_file():
             stem = Path(name).stem
             if stem in config["datasets"]:
-                raise ValueError(f"Two data sets would be called {stem!r}. Name them in a suite.")
+                raise InputError(f"Two data sets would be called {stem!r}. Name them in a suite.")
             config["datasets"][stem] = config["datasets"].pop(name) | {"file": name}
     for key, text in overrides.items():
         _override(config, key, text)
@@ -183,14 +178,14 @@ def _entries(value: Any, key: str) -> dict[str, dict[str, Any]]:
     for item in value if isinstance(value, list) else [value] if value else []:
         for name, settings in item.items() if isinstance(item, dict) else [(item, None)]:
             if str(name) in entries:
-                raise ValueError(f"{key} lists {name!r} twice. Give each entry its own name.")
+                raise InputError(f"{key} lists {name!r} twice. Give each entry its own name.")
             if not isinstance(settings, dict | None):
-                raise ValueError(f"{key}.{name} must be a mapping of settings, not {settings!r}.")
+                raise InputError(f"{key}.{name} must be a mapping of settings, not {settings!r}.")
             entries[str(name)] = dict(settings or {})
     return entries
 
 
-def _one_line(error: ValidationError) -> ValueError:
+def _one_line(error: ValidationError) -> InputError:
     first = min(error.errors(), key=lambda e: e["type"] != "extra_forbidden")
     where = [str(part) for part in first["loc"] if re.fullmatch(r"[^\[\]]+", str(part))]
     if first["type"] == "extra_forbidden":
@@ -199,4 +194,4 @@ def _one_line(error: ValidationError) -> ValueError:
     if first["type"] == "literal_error":
         return unknown(where[-1], str(first["input"]), re.findall("'(.*?)'", first["msg"]))
     problem = first["msg"].removeprefix("Value error, ")
-    return ValueError(f"Bad value {first['input']!r} for {'.'.join(where)}: {problem}.")
+    return InputError(f"Bad value {first['input']!r} for {'.'.join(where)}: {problem}.")

@@ -13,7 +13,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from ernbench.curves.validation import MAX_VALUES
-from ernbench.support import unknown
+from ernbench.support import InputError, unknown
 
 MAX_BYTES = 2 << 30
 _DELIMITERS = "\t;|,"  # in this order, because decimal commas stand between any of the others
@@ -38,9 +38,9 @@ class Cells:
 
 def check_file(path: Path) -> None:
     if not path.is_file():
-        raise ValueError("There is no such file.")
+        raise InputError("There is no such file.")
     if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"The file is larger than {MAX_BYTES >> 30} GiB. Split it.")
+        raise InputError(f"The file is larger than {MAX_BYTES >> 30} GiB. Split it.")
 
 
 def read_cells(path: Path, encoding: str = "utf-8-sig", sheet: str | None = None) -> Cells:
@@ -51,10 +51,10 @@ def read_cells(path: Path, encoding: str = "utf-8-sig", sheet: str | None = None
         rows, delimiter = _text_rows(path, encoding)
     rows = [(line, row) for line, row in rows if any(row) and not _is_comment(row)]
     if not rows:
-        raise ValueError("The file is empty.")
+        raise InputError("The file is empty.")
     widths = np.array([len(row) for _, row in rows])
     if len(rows) * widths.max() > MAX_VALUES:
-        raise ValueError(f"The table has more than {MAX_VALUES:,} cells. Split it.")
+        raise InputError(f"The table has more than {MAX_VALUES:,} cells. Split it.")
     text = np.full((len(rows), widths.max()), "", dtype=object)
     for out, (_, row) in zip(text, rows, strict=True):
         out[: len(row)] = row
@@ -69,12 +69,12 @@ def _text_rows(path: Path, encoding: str) -> tuple[list[tuple[int, list[str]]], 
     try:
         text = unicodedata.normalize("NFC", path.read_text(encoding))
     except (UnicodeError, LookupError) as error:
-        raise ValueError(
+        raise InputError(
             f"The file cannot be read as {encoding.removesuffix('-sig')} text ({error}). "
             "Save it as UTF-8, or name its encoding with --encoding."
         ) from None
     if "\0" in text:
-        raise ValueError("The file holds NUL bytes. Save it as UTF-8 text, or use --encoding.")
+        raise InputError("The file holds NUL bytes. Save it as UTF-8 text, or use --encoding.")
     sample = list(islice(filter(str.strip, io.StringIO(text)), 200))
     csv.field_size_limit(MAX_BYTES - 1)  # under the wrong delimiter, a whole line is one field
     for delimiter in _DELIMITERS:
@@ -91,7 +91,7 @@ def _split(lines: Iterable[str], delimiter: str) -> list[tuple[int, list[str]]]:
     reader = csv.reader(chain(lines, ["\0"]), delimiter=delimiter, skipinitialspace=True)
     *rows, (_, last) = ((reader.line_num, list(map(str.strip, row))) for row in reader)
     if last != ["\0"]:
-        raise ValueError(f"Line {rows[-1][0] + 1 if rows else 1} has an unclosed quotation mark.")
+        raise InputError(f"Line {rows[-1][0] + 1 if rows else 1} has an unclosed quotation mark.")
     return rows
 
 
@@ -102,7 +102,7 @@ def _workbook_rows(path: Path, sheet: str | None) -> list[tuple[int, list[str]]]
     try:
         book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
     except (BadZipFile, KeyError) as error:
-        raise ValueError(f"The file is not a workbook ({error}).") from None
+        raise InputError(f"The file is not a workbook ({error}).") from None
     if sheet is not None and sheet not in book.sheetnames:
         raise unknown("sheet", sheet, book.sheetnames)
     tables = {}
@@ -118,5 +118,5 @@ def _workbook_rows(path: Path, sheet: str | None) -> list[tuple[int, list[str]]]
         if sum(sum(cell[-1:].isdigit() for cell in row) > 1 for _, row in rows) > 1
     ]
     if len(numeric) > 1:
-        raise ValueError(f"Several sheets hold numbers: {numeric}. Choose one with --sheet.")
+        raise InputError(f"Several sheets hold numbers: {numeric}. Choose one with --sheet.")
     return tables[(numeric or list(tables))[0]]

@@ -11,6 +11,7 @@ from ernbench.io.layouts import read_sheet
 from ernbench.io.sheet import split
 from ernbench.io.spelling import class_names, number
 from ernbench.io.table import Reading, Table, numbered
+from ernbench.support import InputError
 
 _ARCHIVE_NAME = re.compile(r".*_(TRAIN|TEST)(?i:\.tsv|\.txt)?")
 
@@ -25,13 +26,13 @@ def read_table(path: Path, reading: Reading | None = None) -> Table:
         if suffix in (".ts", ".arff"):
             return _through_aeon(path, suffix)
         if suffix in (".xls", ".ods"):
-            raise ValueError("Save this workbook as .xlsx or .csv.")
+            raise InputError("Save this workbook as .xlsx or .csv.")
         cells = read_cells(path, reading.encoding, reading.sheet)
         if reading.layout is None and _is_archive_file(path, cells.text[:, 0].tolist()):
             reading = replace(reading, layout="labelled")
         return read_sheet(split(cells, reading))
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def _is_archive_file(path: Path, first_column: list[str]) -> bool:
@@ -45,7 +46,7 @@ def _array(path: Path, reading: Reading) -> Table:
     try:
         values = np.load(path, mmap_mode="r", allow_pickle=False)
     except (ValueError, EOFError) as error:
-        raise ValueError(f"This is not an array of numbers saved by NumPy ({error}).") from None
+        raise InputError(f"This is not an array of numbers saved by NumPy ({error}).") from None
     values = np.atleast_2d(values)
     if reading.layout == "columns" and values.ndim == 2:
         return Table(values.T, "columns", {"id": numbered(values.shape[1])})
@@ -61,8 +62,8 @@ def _through_aeon(path: Path, suffix: str) -> Table:
         else:
             X, y = load_from_arff_file(str(path))
     except (OSError, IndexError, KeyError, ValueError) as error:
-        raise ValueError(f"This {suffix} file is damaged or cut off ({error}).") from None
+        raise InputError(f"This {suffix} file is damaged or cut off ({error}).") from None
     if not len(X):
-        raise ValueError("The file has a header and no rows.")
+        raise InputError("The file has a header and no rows.")
     labels = {"id": numbered(len(X))} | ({"label": class_names(y)} if len(y) else {})
     return Table([curve[0] if len(curve) == 1 else curve for curve in X], "rows", labels)

@@ -8,6 +8,7 @@ import numpy as np
 from ernbench.io.sheet import ID_WORDS, TIME_WORDS, Sheet, named, rising
 from ernbench.io.spelling import MISSING, Times, class_names, kind_of
 from ernbench.io.table import Layout, Table, numbered
+from ernbench.support import InputError
 
 
 def read_sheet(sheet: Sheet) -> Table:
@@ -15,9 +16,9 @@ def read_sheet(sheet: Sheet) -> Table:
     return readers[sheet.reading.layout or _layout(sheet)](sheet).noting(sheet.notes)
 
 
-def _ambiguous(why: str, *layouts: str) -> ValueError:
+def _ambiguous(why: str, *layouts: str) -> InputError:
     options = " or ".join(f"--layout {layout}" for layout in layouts or ("rows", "columns"))
-    return ValueError(f"{why} Settle it with {options}.")
+    return InputError(f"{why} Settle it with {options}.")
 
 
 def _layout(sheet: Sheet) -> Layout:
@@ -111,11 +112,11 @@ def _rows(sheet: Sheet) -> Table:
     for k in set(sheet.numeric) - {0, key, *columns} if axis else ():
         spoilt = re.search(r"\d|^#", sheet.names[k]) or sheet.names[k].lower() in MISSING
         if columns[0] < k < columns[-1] or (spoilt and k == columns[0] - 1):
-            raise ValueError(f"The heading {sheet.names[k]!r} is not a time like its neighbours.")
+            raise InputError(f"The heading {sheet.names[k]!r} is not a time like its neighbours.")
     others = [k for k in range(len(sheet.names)) if k not in columns]
     if beyond := [k for k in others if k > columns[-1] and not sheet.names[k] and axis]:
         line = sheet.body.lines[(sheet.body.text[:, beyond[0]] != "").argmax()]
-        raise ValueError(f"Line {line} has more cells than the header has times.")
+        raise InputError(f"Line {line} has more cells than the header has times.")
     others.sort(key=lambda k: (k != key, not named(sheet.names[k], ID_WORDS)))
     labels: dict[str, list[str]] = {}
     for k in others:
@@ -138,7 +139,7 @@ def _labelled(sheet: Sheet) -> Table:
     """The UCR archive's form, in which every row is as long as every other."""
     widths, lines = sheet.body.widths, sheet.body.lines
     if widths.min() < widths.max():
-        raise ValueError(f"Line {lines[widths.argmin()]} is shorter than the rest: is it cut off?")
+        raise InputError(f"Line {lines[widths.argmin()]} is shorter than the rest: is it cut off?")
     values = sheet.numbers(list(range(1, len(sheet.names))))
     labels = {
         "id": numbered(len(values)),
@@ -200,11 +201,11 @@ def _long_keys(sheet: Sheet) -> tuple[int, int] | None:
 
 def _long(sheet: Sheet) -> Table:
     if (keys := _long_keys(sheet)) is None:
-        raise ValueError("Cannot tell the ids from the times. Name their columns: --id and --time.")
+        raise InputError("Cannot tell the ids from the times. Name their columns: --id and --time.")
     key, time = keys
     text, axis = sheet.body.text, sheet.time_column(time)
     if (text[:, key] == "").any():
-        raise ValueError(f"Line {sheet.body.lines[(text[:, key] == '').argmax()]} has no id.")
+        raise InputError(f"Line {sheet.body.lines[(text[:, key] == '').argmax()]} has no id.")
     ids = text[:, key].astype(str)
     folded = np.strings.lower(ids)
     if len(set(zip(folded, axis.values, strict=True))) == len(ids):  # "Ann" continues "ann"

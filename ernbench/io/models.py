@@ -8,7 +8,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from ernbench.support import replacing
+from ernbench.support import InputError, replacing
 
 FORMAT = 1
 
@@ -41,7 +41,7 @@ def read(path: Path) -> dict[str, Any]:
                 object_hook=lambda d: file.get_tensor(d["__array__"]) if "__array__" in d else d,
             )
     except (SafetensorError, KeyError, ValueError) as error:
-        raise ValueError(f"{path} is not an ernbench model, or is damaged ({error}).") from None
+        raise InputError(f"{path} is not an ernbench model, or is damaged ({error}).") from None
     if content.get("format") != FORMAT:
-        raise ValueError(f"{path} has model format {content.get('format')}. Upgrade ernbench.")
+        raise InputError(f"{path} has model format {content.get('format')}. Upgrade ernbench.")
     return content

@@ -9,7 +9,7 @@ from ernbench.curves.curves import is_even
 from ernbench.io import spelling
 from ernbench.io.cells import Cells
 from ernbench.io.table import Reading
-from ernbench.support import unknown
+from ernbench.support import InputError, unknown
 
 ID_WORDS = {
     "id", "ids", "name", "curve", "series", "subject", "participant", "patient", "case", "trial",
@@ -68,17 +68,17 @@ class Sheet:
         if (found := self.times(cells)) is not None:
             return found
         row = next((k for k, cell in enumerate(cells) if self.times([cell]) is None), 0)
-        raise ValueError(
+        raise InputError(
             f"Line {self.body.lines[row]}: {cells[row]!r} is not a time like the rest."
         )
 
     def numbers(self, columns: list[int]) -> np.ndarray:
         """Columns as floats, or an error that names the first cell that is no number."""
         if not columns:
-            raise ValueError("The table has no column of numbers to align.")
+            raise InputError("The table has no column of numbers to align.")
         if (bad := np.argwhere(self.words[:, columns])).size:
             row, column = bad[0, 0], columns[bad[0, 1]]
-            raise ValueError(
+            raise InputError(
                 f"Line {self.body.lines[row]}, column {self.names[column] or column + 1!r}: "
                 f"{self.body.text[row, column]!r} is not a number."
             )
@@ -100,9 +100,9 @@ def split(cells: Cells, reading: Reading) -> Sheet:
         notes.append(f"Skipped line {cells.lines[1]}, which holds units or a second header.")
         first = 2
     if len(values) <= first:
-        raise ValueError("The file has a header and no rows.")
+        raise InputError("The file has a header and no rows.")
     if cells.text[-1, 0].lower().rstrip(":") in _SUMMARIES:
-        raise ValueError(
+        raise InputError(
             f"Line {cells.lines[-1]}: {cells.text[-1, 0]!r} looks like a summary of the table and "
             "not like data. Delete that row, or rename it."
         )
@@ -149,7 +149,7 @@ def _has_header(cells: Cells, values: np.ndarray, words: np.ndarray) -> bool:
     even = len(row) > 2 and is_even((row - row[0]) / np.ptp(row))
     if (even and (others < 0.5 or row[0] in (0, 1))) or (labels and others < 0.5):
         return True
-    raise ValueError(
+    raise InputError(
         f"Line {cells.lines[0]} could be a header of times or the first curve. "
         "Settle it with --header or --no-header."
     )

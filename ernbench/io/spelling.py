@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ernbench.io.cells import Cells
+from ernbench.support import InputError
 
 MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "-", "–", "—", "."}
 _NUMBER = re.compile(r"[-+−]?[\d.,' \xa0\u202f]*\d[.,]?([eE][-+−]?\d+)?")
@@ -43,7 +44,7 @@ def decimal_mark(cells: Cells) -> str:
         if plain and not doubtful:
             return plain
     if doubtful and not plain:
-        raise ValueError(
+        raise InputError(
             f"Line {doubtful[0]}: {doubtful[1]!r} could have a decimal mark or a thousands "
             "separator. Settle it with --decimal , or --decimal ."
         )
@@ -162,7 +163,7 @@ def _dates(labels: list[str], day_first: bool | None) -> np.ndarray | None:
     if day_first is None:
         day_first = max(firsts) > 12 or "." in labels[0][:3]
         if not day_first and max(seconds) <= 12 and len({label[:10] for label in labels}) > 1:
-            raise ValueError(
+            raise InputError(
                 f"The date {labels[0]!r} could start with the day or the month. "
                 "Settle it with --day-first or --month-first."
             )

@@ -22,6 +22,7 @@ from ernbench.io import models
 from ernbench.support import (
     CHUNK_VALUES,
     DataNote,
+    InputError,
     Unsuitable,
     chunks,
     spread,
@@ -127,9 +128,9 @@ class Aligner(_Estimator):
                 adapter.validate_python(value.item() if isinstance(value, np.generic) else value)
             except ValidationError as error:
                 wanted = (e["msg"].removeprefix("Input should be ") for e in error.errors())
-                raise ValueError(f"{name} must be {', or '.join(wanted)}; got {value!r}.") from None
+                raise InputError(f"{name} must be {', or '.join(wanted)}; got {value!r}.") from None
         if self.n_jobs == 0:
-            raise ValueError("n_jobs must not be 0; -1 uses every CPU.")
+            raise InputError("n_jobs must not be 0; -1 uses every CPU.")
 
     def set_params(self, **params: Any) -> Self:
         known = self.get_params()
@@ -212,7 +213,7 @@ class Aligner(_Estimator):
         self.check_options()
         curves = as_curves(X, t, self.trailing_nan)
         if y is not None and np.shape(y)[:1] != (len(curves),):
-            raise ValueError(f"y has shape {np.shape(y)}, but there are {len(curves)} curves.")
+            raise InputError(f"y has shape {np.shape(y)}, but there are {len(curves)} curves.")
         self.preparation_ = preparation or Preparation.fit(curves, self.smoothing, self.derivative)
         self._check_suits(curves)
         self.history_: list[float] = []

@@ -11,7 +11,7 @@ from typing import Any
 from ernbench.curves.alignment import Alignment
 from ernbench.io import models
 from ernbench.methods.aligner import Aligner
-from ernbench.support import unknown
+from ernbench.support import InputError, InputTypeError, unknown
 
 
 @cache
@@ -23,7 +23,7 @@ def methods() -> dict[str, str]:
 def method_class(name: str) -> type[Aligner]:
     """An installed method, or `module:Class`, which is also looked for in the current folder."""
     if not isinstance(name, str):
-        raise TypeError(f"A method is a name such as 'dpa', not {type(name).__name__}.")
+        raise InputTypeError(f"A method is a name such as 'dpa', not {type(name).__name__}.")
     if ":" not in name and name not in methods():
         raise unknown("method", name, methods())
     if ":" in name and os.getcwd() not in sys.path:
@@ -32,9 +32,9 @@ def method_class(name: str) -> type[Aligner]:
     try:
         found = getattr(import_module(module), attribute)
     except Exception as error:  # a user's module can fail in any way
-        raise ValueError(f"Cannot import the method {name!r}: {error!r}.") from error
+        raise InputError(f"Cannot import the method {name!r}: {error!r}.") from error
     if not (isinstance(found, type) and issubclass(found, Aligner)):
-        raise ValueError(f"{name!r} is not a subclass of ernbench.Aligner.")
+        raise InputError(f"{name!r} is not a subclass of ernbench.Aligner.")
     return found
 
 
@@ -69,11 +69,11 @@ def load(path: str | Path) -> Aligner:
     content = models.read(Path(path))
     method = content["method"]
     if method not in methods().values() and method.partition(":")[0] not in sys.modules:
-        raise ValueError(f"{path} holds the method {method!r}. Install or import it first.")
+        raise InputError(f"{path} holds the method {method!r}. Install or import it first.")
     module, _, attribute = method.partition(":")
     found = getattr(import_module(module), attribute, None)
     if not (isinstance(found, type) and issubclass(found, Aligner)):
-        raise ValueError(f"{path} names {method!r}, which is not an aligner.")
+        raise InputError(f"{path} names {method!r}, which is not an aligner.")
     model = found().set_params(**content["options"])
     model.restore(content["state"])
     return model

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from ernbench.methods.aligner import Aligner, Count, Positive
 from ernbench.nn.losses import elastic_loss
-from ernbench.support import chunks, thread_count, track
+from ernbench.support import InputError, chunks, thread_count, track
 
 _STATISTICS_VALUES = 1 << 18  # values in a batch when batch-norm statistics are recomputed
 
@@ -71,11 +71,11 @@ class Network(Aligner):
         try:
             torch.device(self.device)
         except RuntimeError:
-            raise ValueError(f"device must be 'cpu' or 'cuda', not {self.device!r}.") from None
+            raise InputError(f"device must be 'cpu' or 'cuda', not {self.device!r}.") from None
 
     def learn(self, X: np.ndarray, y: np.ndarray | None) -> None:
         if self.device.startswith("cuda") and not torch.cuda.is_available():
-            raise ValueError(f"device={self.device!r}, but torch finds no CUDA device.")
+            raise InputError(f"device={self.device!r}, but torch finds no CUDA device.")
         curves = torch.tensor(X, dtype=torch.float32, device=self.device)
         labels = None if y is None else torch.tensor(y, device=self.device)
         with self._threads(), torch.random.fork_rng(devices=[]), torch.enable_grad():
@@ -110,7 +110,7 @@ class Network(Aligner):
                 losses.append(loss.detach())
             self.history_.append(float(torch.stack(losses).mean()))
             if not np.isfinite(self.history_[-1]):
-                raise ValueError(f"Training diverged in epoch {epoch + 1}. Lower lr.")
+                raise InputError(f"Training diverged in epoch {epoch + 1}. Lower lr.")
         order = torch.randperm(len(inputs))
         parts = chunks(len(inputs), inputs.shape[-1], values=_STATISTICS_VALUES)
         torch.optim.swa_utils.update_bn((inputs[order[rows]] for rows in parts), module)

@@ -10,6 +10,7 @@ from ernbench.geometry.warps import resample
 from ernbench.methods.registry import load
 from ernbench.nn.ern import ElasticRegNet, ErnModule
 from ernbench.nn.losses import elastic_loss
+from ernbench.support import InputError
 
 WEIGHTS = Path(__file__).with_name("pretrained.safetensors")
 
@@ -60,7 +61,7 @@ class TransferAll(ElasticRegNet):
     def _start_from_pretrained(self) -> Any:
         source: Any = load(self.pretrained or WEIGHTS)
         if not isinstance(source, ElasticRegNet):
-            raise ValueError(f"{self.pretrained} holds a {type(source).__name__}, not an ern.")
+            raise InputError(f"{self.pretrained} holds a {type(source).__name__}, not an ern.")
         modules: Any = source.module_, self.module_
         adapt(*modules)
         return self.module_

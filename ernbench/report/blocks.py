@@ -54,8 +54,3 @@ def best_in_bold(texts: list[str], values: Any, highest: bool = False) -> list[s
         return texts
     best = np.isclose(values, np.nanmin(values), rtol=1e-9, atol=0)
     return [Bold(text) if is_best else text for text, is_best in zip(texts, best, strict=True)]
-
-
-def listing(names: list[str], most: int = 8) -> str:
-    more = f" and {len(names) - most} more" * (len(names) > most)
-    return ", ".join(names[:most]) + more

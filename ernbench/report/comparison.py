@@ -9,10 +9,10 @@ import pandas as pd
 
 from ernbench.records import digest
 from ernbench.report import figures
-from ernbench.report.blocks import Picture, Section, Table, best_in_bold, figure, listing
+from ernbench.report.blocks import Picture, Section, Table, best_in_bold, figure
 from ernbench.report.results import RATIOS, Results, geometric_mean
 from ernbench.report.statistics import ALPHA, RANKED, Group, Ranking, exponent, rank
-from ernbench.support import counted
+from ernbench.support import counted, listing
 
 _FEWEST_FOR_PICTURES = 3
 _COSTS = {"fit_seconds": "Fit (s)", "align_seconds": "Align (s)", "memory": "Added memory (MB)"}

@@ -9,11 +9,11 @@ import numpy as np
 from ernbench.plots import panels
 from ernbench.records import FAILURES, Record, digest, file_name
 from ernbench.report import comparison, figures, tables
-from ernbench.report.blocks import Picture, Section, listing
+from ernbench.report.blocks import Picture, Section
 from ernbench.report.published import Figure
 from ernbench.report.results import Results, machine
 from ernbench.report.statistics import groups
-from ernbench.support import counted
+from ernbench.support import counted, listing
 
 _MOST_BARS = 12
 _PROTOCOLS = {

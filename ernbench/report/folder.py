@@ -11,7 +11,7 @@ from filelock import FileLock
 from ernbench import records
 from ernbench.report.blocks import Picture
 from ernbench.report.published import read_published
-from ernbench.support import inert, replacing
+from ernbench.support import InputError, inert, replacing
 
 _MANIFEST = "manifest.json"
 
@@ -20,7 +20,7 @@ def write_report(runs: list[Path], out: Path, published: Path | None, reuse: boo
     """Returns the text for the terminal. With `reuse`, a report of the same records stands."""
     theirs = read_published(published) if published else None
     if absent := [run for run in runs if not run.is_dir()]:
-        raise ValueError(f"There is no folder {absent[0]}.")
+        raise InputError(f"There is no folder {absent[0]}.")
     out.mkdir(parents=True, exist_ok=True)
     with FileLock(out / ".lock"):
         loaded = [(run, record) for run in runs for record in records.load_run(run)]

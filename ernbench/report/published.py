@@ -8,6 +8,7 @@ import numpy as np
 from ernbench.io.cells import read_cells
 from ernbench.io.sheet import split
 from ernbench.io.table import Reading
+from ernbench.support import InputError
 
 
 class Figure(NamedTuple):
@@ -33,10 +34,10 @@ def read_published(path: Path) -> dict[str, dict[str, Figure]]:
         columns = [k for k, name in enumerate(names) if "acc" in name and k]
         columns = columns or [k for k in sheet.numeric if k and names[k] != "same_split"]
         values = sheet.numbers(columns)
-        if np.nanmin(values) < 0 or np.nanmax(values) > 100:
-            raise ValueError("Accuracies must lie between 0 and 1, or be percentages.")
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        if not np.isfinite(values).any() or np.nanmin(values) < 0 or np.nanmax(values) > 100:
+            raise InputError("Accuracies must lie between 0 and 1, or be percentages.")
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
     found: dict[str, dict[str, Figure]] = {}
     key = names.index("dataset") if "dataset" in names else 0
     for k, column in zip(columns, values.T, strict=True):
