@@ -9,7 +9,6 @@ import numpy as np
 import torch
 
 import ernbench
-from ernbench.curves.validation import as_curves
 from ernbench.geometry.warps import resample
 from ernbench.nn.cascade import Cascade
 
@@ -47,8 +46,7 @@ def quality() -> None:
         train, new = curves(name), curves(name, "TEST")
         model = make("ern-cascade").fit(train)
         found["cascade"].append(versus(model, train, new))
-        model.set_params(refine=32)._learn_refinement(model.preparation_(as_curves(train)))
-        found["refined"].append(versus(model, train, new))  # as `refine=32` from the start
+        found["refined"].append(versus(model.set_params(refine=32).fit(train), train, new))
         print(
             name,
             train.shape,

@@ -57,6 +57,10 @@ def listing(names: list[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + more
 
 
+def class_path(kind: type) -> str:
+    return f"{kind.__module__}:{kind.__qualname__}"
+
+
 def counted(n: int, noun: str) -> str:
     return f"{n} {noun}" if n == 1 else f"{n} {noun}s"
 

@@ -107,6 +107,24 @@ def test_distances(X):
     )
 
 
+def test_the_distance_to_a_flat_curve_is_the_norm(X):
+    norms = np.sqrt(np.abs(np.diff(X)).sum(axis=1))  # ‖q‖² is the curve's total variation
+    for level in (0.0, 3e6):
+        flat = np.full((1, 64), level)
+        assert ernbench.distances(X, flat)[:, 0] == pytest.approx(norms, rel=1e-6)
+        assert ernbench.make("dpa").fit(flat).distance(X) == pytest.approx(norms, rel=1e-6)
+
+
+def test_amplitude_distances_are_to_the_mean_that_was_optimised():
+    X, new = (warped(12, 80, seed, noise=0.05)[0] for seed in (0, 1))
+    model = ernbench.make("dpa").fit(X)
+    assert model.align(new).amplitude_distances == pytest.approx(model.distance(new))
+    for method, options in (("dpa", {}), ("ern", {"epochs": 2}), ("none", {"refine": 9})):
+        result = ernbench.align(X, method, **options)
+        assert result.srvfs.shape == (12, 1, 79)
+        assert np.abs(result.aligned_srvfs.mean(axis=0) - result.mean_srvf).mean() < 0.15
+
+
 def test_scikit_learn_takes_the_estimators_and_the_distances():
     (X, y), (new, truth) = two_classes(0), two_classes(1)
     neighbours = KNeighborsClassifier(1, metric="precomputed").fit(ernbench.distances(X), y)
@@ -141,10 +159,15 @@ print([ernbench.load(k).warps(numpy.load("X.npy")).tolist() for k in "01"])
     assert np.array(json.loads(printed)) == pytest.approx(np.array([m.warps(X) for m in models]))
 
 
-@pytest.mark.parametrize(("header", "message"), [
-    ({"format": 99}, "Upgrade"), ({"format": 1, "method": "this:s"}, "Install or import"),
-    ({"format": 1, "method": "os:getcwd"}, "not an aligner"),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    ("header", "message"),
+    [
+        ({"format": 99}, "Upgrade"),
+        ({"format": 1, "method": "ernbench_baselines.dpa:DPA"}, "damaged"),
+        ({"format": 2, "method": "this:s"}, "Install or import"),
+        ({"format": 2, "method": "os:getcwd"}, "not an aligner"),
+    ],
+)
 def test_a_model_file_runs_no_code(tmp_path, header, message):
     save_file({}, tmp_path / "model", {"ernbench": json.dumps(header)})
     with pytest.raises(ValueError, match=message):

@@ -6,7 +6,9 @@ import numpy as np
 from tslearn.barycenters import dtw_barycenter_averaging, softdtw_barycenter
 from tslearn.metrics import dtw, dtw_path, soft_dtw, soft_dtw_alignment
 
-from ernbench.methods.aligner import Aligner, Count, Positive
+from ernbench.methods import fitting
+from ernbench.methods.aligner import Aligner
+from ernbench.methods.options import Count, Positive
 
 
 class _Barycentre(Aligner):
@@ -37,9 +39,8 @@ class _Barycentre(Aligner):
 
     def distance(self, X: Any, t: Any = None) -> np.ndarray:
         """The method's own discrepancy to the barycentre. Soft-DTW's may be negative."""
-        curves = self._read(X, t)
-        out = np.empty(len(curves))
-        return self.over_chunks(lambda X: list(map(self.gap, _time_major(X))), curves, out)
+        curves = fitting.read(self, X, t)
+        return fitting.over_chunks(self, lambda b: [*map(self.gap, _time_major(b.values))], curves)
 
 
 def _time_major(X: np.ndarray) -> np.ndarray:

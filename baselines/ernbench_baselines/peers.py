@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ernbench.methods.aligner import Aligner, Count, NonNegative
+from ernbench.methods.aligner import Aligner
+from ernbench.methods.options import Count, NonNegative
 from ernbench.support import Unsuitable
 
 

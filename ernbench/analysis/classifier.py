@@ -6,11 +6,14 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.model_selection import ParameterGrid, StratifiedKFold
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from ernbench import catalogue
 from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Preparation
 from ernbench.curves.validation import as_curves
+from ernbench.methods import fitting
 from ernbench.methods.aligner import Aligner
 from ernbench.methods.registry import make
 from ernbench.support import InputError
@@ -35,44 +38,68 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
         self.aligner = aligner
         self.tune = tune
 
+    def set_params(self, **params: Any) -> Self:
+        """`aligner__penalty` and its like also work where the aligner is given by name."""
+        aligner = params.get("aligner", self.aligner)
+        if isinstance(aligner, str) and any(name.startswith("aligner__") for name in params):
+            params["aligner"] = make(aligner)
+        return super().set_params(**params)
+
     def fit(self, X: Any, y: Any, t: Any = None) -> Self:
         model = make(self.aligner) if isinstance(self.aligner, str) else clone(self.aligner)
         model.check_options()
-        curves, labels = as_curves(X, t, model.trailing_nan), column_or_1d(y)
+        curves, labels = as_curves(X, t, model.trailing_nan), column_or_1d(y, warn=True)
         if len(labels) != len(curves):
             raise InputError(f"There are {len(labels)} labels for {len(curves)} curves.")
+        check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         self.best_params_ = _best_options(model, curves, codes) if self.tune else {}
         model.set_params(**self.best_params_)
+        self.preparation_ = Preparation.fit(curves, model.smoothing, model.derivative)
+        self.n_features_in_ = len(self.preparation_.grid)
         members = [codes == k for k in range(len(self.classes_))]
         self.means_: np.ndarray | None = None
         if model.uses_labels and not model.refine:
-            aligned = model.fit_align(curves, codes).aligned.reshape(len(curves), -1)
+            if "within_classes" in model.get_params():
+                model.set_params(within_classes=True)
+            result = fitting.fit(model, curves, codes, preparation=self.preparation_)
+            aligned = result.aligned.reshape(len(curves), -1)
             self.models_ = [model] * len(members)
             self.means_ = np.array([aligned[rows].mean(axis=0) for rows in members])
         else:
-            shared = Preparation.fit(curves, model.smoothing, model.derivative)
             self.models_ = [clone(model) for _ in members]
             for own, rows in zip(self.models_, members, strict=True):
-                own.fit_align(curves[rows], preparation=shared)
+                fitting.fit(own, curves[rows], preparation=self.preparation_)
         return self
 
     def distances(self, X: Any, t: Any = None) -> np.ndarray:
         """The (n, classes) distances to the templates."""
         check_is_fitted(self, "models_")
-        curves = self.models_[0].preparation_.read(X, t)
+        curves = self.preparation_.read(X, t)
         if self.means_ is None:
             return np.column_stack([model.distance(curves) for model in self.models_])
-        return cdist(self.models_[0].transform(curves).reshape(len(curves), -1), self.means_)
+        aligned = fitting.align(self.models_[0], curves).aligned
+        return cdist(aligned.reshape(len(curves), -1), self.means_)
+
+    def decision_function(self, X: Any, t: Any = None) -> np.ndarray:
+        """Minus the distances. With two classes, how much nearer each curve is to the second."""
+        found = self.distances(X, t)
+        return found[:, 0] - found[:, 1] if len(self.classes_) == 2 else -found
 
     def predict(self, X: Any, t: Any = None) -> np.ndarray:
         nearest = self.distances(X, t).argmin(axis=1)
         return self.classes_[nearest]
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
+        return tags
+
 
 def _best_options(model: Aligner, curves: Curves, codes: np.ndarray) -> dict[str, Any]:
     """The candidate with the best accuracy on held-out training curves."""
-    grid, smallest = ParameterGrid(model.candidates()), np.bincount(codes).min()
+    entry = catalogue.entry(model)
+    grid, smallest = ParameterGrid(entry.candidates()), np.bincount(codes).min()
     if len(grid) == 1 or smallest < 2 or codes.max() == 0:
         return {}
     rng, share = np.random.default_rng(0), _MOST_CURVES / len(codes)
@@ -82,7 +109,7 @@ def _best_options(model: Aligner, curves: Curves, codes: np.ndarray) -> dict[str
     splits = list(StratifiedKFold(min(5 if len(codes) <= 60 else 3, smallest)).split(codes, codes))
 
     def merit(options: dict[str, Any]) -> float:
-        candidate = clone(model).set_params(**model.screening(), **options)
+        candidate = clone(model).set_params(**entry.screening(), **options)
         classifier = NearestTemplate(candidate, tune=False)
         found = np.empty((len(codes), codes.max() + 1))
         for train, held in splits:

@@ -7,7 +7,7 @@ import numpy as np
 from ernbench.curves.preparation import Preparation
 from ernbench.curves.validation import as_curves
 from ernbench.geometry.srvf import srvf
-from ernbench.methods.registry import make
+from ernbench.methods.srvf_search import SrvfSearch
 from ernbench.support import (
     InputError,
     chunks,
@@ -28,16 +28,17 @@ def distances(X: Any, Y: Any = None, t: Any = None, **params: Any) -> np.ndarray
     """
     for name in {"template", "max_iter", "tol"} & set(params):
         raise InputError(f"distances has no option {name!r}: it compares curves with each other.")
-    dpa: Any = make("dpa", **params)
-    columns = as_curves(X if Y is None else Y, t, dpa.trailing_nan)
-    fitted = Preparation.fit(columns, dpa.smoothing, dpa.derivative)
+    model = SrvfSearch().set_params(**params)
+    model.check_options()
+    columns = as_curves(X if Y is None else Y, t, model.trailing_nan)
+    fitted = Preparation.fit(columns, model.smoothing, model.derivative)
     rows = columns if Y is None else fitted.read(X, t)
     if len(rows) * len(columns) > MAX_PAIRS:
         raise InputError(
             f"{len(rows):,} by {len(columns):,} distances pass the limit of {MAX_PAIRS:,}. "
             f"{MAX_PAIRS // len(columns):,} rows at a time would fit."
         )
-    dpa.configure(fitted)
+    matcher = model.matcher(fitted)
     q_columns = srvf(fitted(columns))
     q_rows = q_columns if Y is None else srvf(fitted(rows))
     matrix = np.zeros((len(rows), len(columns)))
@@ -46,9 +47,9 @@ def distances(X: Any, Y: Any = None, t: Any = None, **params: Any) -> np.ndarray
         first = i + 1 if Y is None else 0
         others, out = q_columns[first:], matrix[i, first:]
         for part in chunks(len(others), q_columns[0].size):
-            out[part] = dpa.distances_to(q_rows[i], others[part])
+            out[part] = matcher.distances(q_rows[i], others[part]) * fitted.srvf_unit
 
     todo = list(range(len(rows)))
-    for _ in track(spread(fill, todo, thread_count(dpa.n_jobs)), "Distances", len(todo)):
+    for _ in track(spread(fill, todo, thread_count(model.n_jobs)), "Distances", len(todo)):
         pass
     return matrix + matrix.T if Y is None else matrix

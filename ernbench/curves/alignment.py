@@ -1,14 +1,16 @@
 """The result of aligning a set of curves."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ernbench.curves.curves import Curves
+from ernbench.curves.preparation import Preparation
 from ernbench.curves.validation import as_curves
 from ernbench.geometry import warps as w
-from ernbench.geometry.srvf import distance, srvf
+from ernbench.geometry.srvf import act, distance, integral, srvf
 from ernbench.plots import panels
 from ernbench.scores import label_free
 from ernbench.support import InputError, unknown
@@ -26,24 +28,22 @@ class Alignment:
 
     Attributes:
         aligned: (n, T) or (n, channels, T), as the input was.
-        warps: (n, T); each row rises from 0 to 1, in fractions of that curve's time span.
+        even_warps: the warps on the even grid of `preparation`, where scores are taken.
         template: the curve that was given, or else the mean of the aligned training curves.
-        grid: the T fractions of the span at which all of these lie.
-        smoothing, derivative: the bandwidth and the derivative on which the warps were found.
+        mean_srvf: (channels, N), what the method aligned `srvfs` to. For a method that has no such
+            template, it is the mean of the training curves' aligned SRVFs.
         history: the objective after each iteration or epoch of fitting.
         notes: how gaps and padding were read, and hints.
     """
 
     aligned: np.ndarray
-    warps: np.ndarray
+    even_warps: np.ndarray
     template: np.ndarray
-    grid: np.ndarray
-    smoothing: float
-    derivative: int
+    mean_srvf: np.ndarray
     history: list[float]
     notes: list[str]
-    curves: Curves = field(repr=False)
-    even_warps: np.ndarray = field(repr=False)  # on the even grid, where scores are taken
+    curves: Curves
+    preparation: Preparation
 
     def __repr__(self) -> str:
         return f"<Alignment of {len(self.warps)} curves of {len(self.grid)} samples>"
@@ -53,6 +53,25 @@ class Alignment:
         if self.curves.values.nbytes > _MOST_BYTES_COPIED:
             return self
         return replace(self, curves=replace(self.curves, values=self.curves.values.copy()))
+
+    @cached_property
+    def warps(self) -> np.ndarray:
+        """(n, T); each row rises from 0 to 1, in fractions of that curve's time span."""
+        return self.preparation.on_grid(self.even_warps)
+
+    @property
+    def grid(self) -> np.ndarray:
+        """The T fractions of the span at which the results lie."""
+        return self.preparation.grid.copy()
+
+    @property
+    def smoothing(self) -> float:
+        """The bandwidth of the curves on which the warps were found."""
+        return self.preparation.bandwidth
+
+    @property
+    def derivative(self) -> int:
+        return self.preparation.derivative
 
     @property
     def t(self) -> np.ndarray:
@@ -78,12 +97,20 @@ class Alignment:
         """How far each curve was warped: arccos ∫√γ′, in radians."""
         return w.phase_distance(self.even_warps)
 
+    @cached_property
+    def srvfs(self) -> np.ndarray:
+        """The (n, channels, N) SRVFs of the curves as the method saw them: smoothed and scaled."""
+        return srvf(self.preparation(self.curves))
+
+    @property
+    def aligned_srvfs(self) -> np.ndarray:
+        """`srvfs` under the warps."""
+        return act(integral(self.srvfs), self.even_warps)
+
     @property
     def amplitude_distances(self) -> np.ndarray:
-        """What warping left: ‖q_template − q⋆γ‖ for each curve, unsmoothed."""
-        length = self.even_warps.shape[1]
-        template = as_curves(self.template[None], self.grid).even(length)
-        return distance(srvf(template)[0], srvf(self.curves.even(length)), self.even_warps)
+        """What warping left: ‖mean_srvf − q⋆γ‖, in the data's own units for one channel."""
+        return distance(self.mean_srvf, self.srvfs, self.even_warps) * self.preparation.srvf_unit
 
     def scores(self) -> dict[str, float]:
         """Variance before and after, centred and elastic variance, warp size, drift, roughness."""

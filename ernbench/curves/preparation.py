@@ -9,6 +9,7 @@ import numpy as np
 from ernbench.curves.curves import Curves, is_even
 from ernbench.curves.validation import MAX_LENGTH, as_curves
 from ernbench.geometry.smoothing import choose_bandwidth, smooth
+from ernbench.geometry.warps import checked, compose
 from ernbench.support import InputError, chunks
 
 _SAMPLE_VALUES = 1 << 20  # more than this says nothing new about noise or scale
@@ -27,7 +28,7 @@ class Preparation:
     bandwidth: float
     derivative: int
     offset: np.ndarray  # (channels, 1)
-    weight: np.ndarray  # (channels, 1); 0 for a constant channel
+    weight: np.ndarray  # (channels, 1); 0 for a constant channel beside others that vary
 
     @classmethod
     def fit(cls, curves: Curves, smoothing: float | str, derivative: int) -> "Preparation":
@@ -47,12 +48,29 @@ class Preparation:
         features = plain(sample)
         if len(sample) < len(curves) and not _weights(features).all():
             features = plain(curves)  # a channel may vary only in curves that the sample missed
-        return replace(plain, offset=features.mean(axis=(0, 2))[:, None], weight=_weights(features))
+        offset, weight = features.mean(axis=(0, 2))[:, None], _weights(features)
+        if not weight.any():  # flat curves have no scale, but later ones must still be seen
+            weight = 1 / np.maximum(np.abs(offset), 1.0)
+        return replace(plain, offset=offset, weight=weight)
 
     @cached_property
     def uneven(self) -> bool:
         """Whether results lie on another grid than the one on which methods work."""
         return len(self.grid) != self.length or not is_even(self.grid)
+
+    @property
+    def srvf_unit(self) -> float:
+        """Turns a distance between prepared SRVFs into the data's own units, for one channel."""
+        return float(self.weight.item() or 1.0) ** -0.5 if self.weight.size == 1 else 1.0
+
+    def on_grid(self, even_warps: np.ndarray) -> np.ndarray:
+        """A method's warps on the grid where results lie."""
+        if not self.uneven:
+            return even_warps
+        return checked(compose(even_warps, self.grid[None]), (len(even_warps), len(self.grid)))
+
+    def batch(self, curves: Curves) -> "Batch":
+        return Batch(self(curves), curves, self)
 
     def read(self, X: Any, t: Any = None) -> Curves:
         """New curves. With no times of their own and the fitted length, they lie on its grid."""
@@ -75,6 +93,15 @@ class Preparation:
                 values = np.gradient(values, axis=-1)
             np.multiply(values - self.offset, self.weight, out=prepared[rows])
         return prepared
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Curves as a method gets them, with all that is known about them."""
+
+    values: np.ndarray  # (n, channels, T): smoothed and standardised, on an even grid
+    curves: Curves  # as the user sampled them, with their times, lengths and ids
+    preparation: Preparation
 
 
 def _working_length(curves: Curves, bandwidth: float) -> int:

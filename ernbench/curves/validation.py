@@ -111,7 +111,10 @@ def _stack(X: Any) -> tuple[np.ndarray, np.ndarray, bool]:
         for padded, curve in zip(values, series, strict=True):
             padded[:, : curve.shape[-1]] = curve
         return values, lengths, series[0].ndim == 1
-    shape = np.shape(X)
+    if hasattr(X, "toarray"):
+        raise InputTypeError("A sparse matrix is not supported. Pass X.toarray().")
+    X = np.asanyarray(X)
+    shape = X.shape
     if not 1 <= len(shape) <= 3 or 0 in shape:
         raise InputError(
             f"Expected curves of shape (n, samples) or (n, channels, samples), got {shape}."

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from ernbench.geometry.dp.search import Search
+from ernbench.geometry.dp.problem import Problem
 from ernbench.geometry.srvf import act, inner, integral
 from ernbench.geometry.warps import inverse_mean
 from ernbench.support import chunks, spread, track
@@ -32,14 +32,15 @@ def nearest_to_mean(q: np.ndarray) -> np.ndarray:
     norms = np.einsum("ij,ij->i", flat, flat)
     gaps = norms - 2 * np.einsum("ij,j->i", flat, flat.mean(axis=0))
     gaps = np.where(norms > 0, gaps, np.inf)
-    return q[np.argmax(gaps <= gaps.min() + 1e-6 * norms.mean())]  # rounding must not pick
+    tied = gaps <= gaps.min() + 1e-6 * norms.mean()
+    return q[tied.argmax()]  # the first of them, so that the choice does not depend on rounding
 
 
 def karcher_mean(
     q: np.ndarray,
     start: np.ndarray,
     step: Step,
-    search: Search,
+    problem: Problem,
     *,
     threads: int,
     max_iter: int = 100,
@@ -54,7 +55,7 @@ def karcher_mean(
 
     def align(rows: slice) -> tuple[np.ndarray, float]:
         warps[rows] = step(template, rows, warps[rows] if history else None)
-        return act(integral(q[rows]), warps[rows]).sum(axis=0), np.sum(search.cost(warps[rows]))
+        return act(integral(q[rows]), warps[rows]).sum(axis=0), np.sum(problem.cost(warps[rows]))
 
     for _ in track(range(max_iter), "Finding the template", max_iter):
         sums, costs = zip(*spread(align, parts, threads), strict=True)

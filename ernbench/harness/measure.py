@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from ernbench import catalogue
 from ernbench.analysis.classifier import NearestTemplate
 from ernbench.datasets import simulation
 from ernbench.geometry.warps import resample
@@ -120,9 +121,9 @@ def _classify(
 ) -> dict[str, tuple[Aligner, np.ndarray]]:
     """Record the accuracy. Returns each class's model as set, with its share of the time."""
     tunable = clone(model).set_params(smoothing="auto") if job.tune_smoothing else model
-    if "smoothing" not in tunable.candidates():
+    if "smoothing" not in catalogue.entry(tunable).candidates():
         tunable = model
-    tuning = job.tune and bool(tunable.candidates())
+    tuning = job.tune and bool(catalogue.entry(tunable).candidates())
     models = {}
     if reuse or not tuning:
         untuned = NearestTemplate(model, tune=False)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ernbench import records
+from ernbench import catalogue, records
 from ernbench.datasets import archive
 from ernbench.harness import fingerprint
 from ernbench.harness.job import Job
@@ -112,14 +112,14 @@ def _jobs(suite: Suite, name: str, model: Aligner, params: dict[str, Any]) -> li
             dataset=Dataset(),
             local_modules=fingerprint.local_modules(module),
             code=code,
-            preload=model.preload,
+            preload=catalogue.entry(model).preload,
             classify=suite.classify,
             tune=tune,
             tune_smoothing=tune_smoothing,
             show_training=suite.show_training,
             threads=suite.threads,
             memory=suite.memory,
-            cost=model.relative_cost,
+            cost=catalogue.entry(model).relative_cost,
         )
         for seed in (range(first_seed, first_seed + suite.seeds) if random else [0])
     ]

@@ -10,8 +10,6 @@ from safetensors.numpy import save
 
 from ernbench.support import InputError, replacing
 
-FORMAT = 1
-
 
 def write(path: Path, content: dict[str, Any]) -> None:
     """Store nested dicts and lists of plain values and arrays."""
@@ -27,7 +25,7 @@ def write(path: Path, content: dict[str, Any]) -> None:
         arrays[str(len(arrays))] = np.array(value, order="C")
         return {"__array__": str(len(arrays) - 1)}
 
-    header = json.dumps({"format": FORMAT, **content}, default=encode)
+    header = json.dumps(content, default=encode)
     with replacing(path) as temporary:
         temporary.write_bytes(save(arrays, {"ernbench": header}))
 
@@ -42,6 +40,4 @@ def read(path: Path) -> dict[str, Any]:
             )
     except (SafetensorError, KeyError, ValueError) as error:
         raise InputError(f"{path} is not an ernbench model, or is damaged ({error}).") from None
-    if content.get("format") != FORMAT:
-        raise InputError(f"{path} has model format {content.get('format')}. Upgrade ernbench.")
     return content

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ernbench.curves.alignment import Alignment
-from ernbench.io import models
+from ernbench.methods import saving
 from ernbench.methods.aligner import Aligner
 from ernbench.support import InputError, InputTypeError, unknown
 
@@ -66,7 +66,7 @@ def load(path: str | Path) -> Aligner:
     A file cannot make anything else be imported: a method that is not installed must have been
     imported by the caller.
     """
-    content = models.read(Path(path))
+    content = saving.read(Path(path))
     method = content["method"]
     if method not in methods().values() and method.partition(":")[0] not in sys.modules:
         raise InputError(f"{path} holds the method {method!r}. Install or import it first.")
@@ -74,6 +74,6 @@ def load(path: str | Path) -> Aligner:
     found = getattr(import_module(module), attribute, None)
     if not (isinstance(found, type) and issubclass(found, Aligner)):
         raise InputError(f"{path} names {method!r}, which is not an aligner.")
-    model = found().set_params(**content["options"])
-    model.restore(content["state"])
+    model = found()
+    saving.restore(model, content)
     return model

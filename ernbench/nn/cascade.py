@@ -12,7 +12,7 @@ from torch.nn import functional as F
 
 from ernbench.geometry.srvf import act, coarsen, elastic_variance, inner, integral, srvf
 from ernbench.geometry.warps import compose, identity, warp
-from ernbench.methods.aligner import Positive
+from ernbench.methods.options import Positive
 from ernbench.nn.losses import class_means
 from ernbench.nn.network import Network, cumulative_softmax, normalised_sum
 

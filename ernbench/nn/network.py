@@ -1,7 +1,6 @@
 """The base class of the networks, with the one training loop."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -9,9 +8,12 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from ernbench.methods.aligner import Aligner, Count, Positive
+from ernbench.methods.aligner import Aligner
+from ernbench.methods.fitting import fit_of
+from ernbench.methods.options import Count, Positive
+from ernbench.nn import runtime
 from ernbench.nn.losses import elastic_loss
-from ernbench.support import InputError, chunks, thread_count, track
+from ernbench.support import InputError, chunks, track
 
 _STATISTICS_VALUES = 1 << 18  # values in a batch when batch-norm statistics are recomputed
 
@@ -34,6 +36,8 @@ class Network(Aligner):
         epochs, lr, batch_size: of Adam. `history_` holds the mean loss of each epoch.
         device: "cpu", "cuda", "cuda:1" and so on.
         random_state: seeds the initial weights and the order of the batches.
+        within_classes: take the y of `fit` as class labels, and align each class to its own mean.
+            Otherwise y is ignored.
     """
 
     epochs: Count = 100
@@ -41,11 +45,11 @@ class Network(Aligner):
     batch_size: Annotated[int, Field(ge=2)] = 32
     device: str = "cpu"
     random_state: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    within_classes: bool = False
 
     uses_labels = True
     min_curves = 2
     max_length: ClassVar[int | None] = 16_384
-    preload = ("torch._dynamo",)  # which an optimiser imports on first use
     max_gradient: ClassVar[float | None] = None
 
     def build(self, channels: int, length: int) -> nn.Module:
@@ -68,18 +72,14 @@ class Network(Aligner):
 
     def check_options(self) -> None:
         super().check_options()
-        try:
-            torch.device(self.device)
-        except RuntimeError:
-            raise InputError(f"device must be 'cpu' or 'cuda', not {self.device!r}.") from None
+        runtime.parse_device(self.device)
 
     def learn(self, X: np.ndarray, y: np.ndarray | None) -> None:
-        if self.device.startswith("cuda") and not torch.cuda.is_available():
-            raise InputError(f"device={self.device!r}, but torch finds no CUDA device.")
-        curves = torch.tensor(X, dtype=torch.float32, device=self.device)
-        labels = None if y is None else torch.tensor(y, device=self.device)
-        with self._threads(), torch.random.fork_rng(devices=[]), torch.enable_grad():
-            torch.default_generator.manual_seed(int(self.random_state))
+        if not runtime.is_present(self.device):
+            raise InputError(f"device={self.device!r}, but torch finds no such CUDA device.")
+        with runtime.seeded(self.random_state, self.n_jobs):
+            curves = torch.tensor(X, dtype=torch.float32, device=self.device)
+            labels = None if y is None else torch.tensor(y, device=self.device)
             self.module_ = self.build(*X.shape[1:]).to(self.device)
             self.train(curves, labels)
         self.module_.eval()
@@ -117,7 +117,7 @@ class Network(Aligner):
 
     def find_warps(self, X: np.ndarray) -> np.ndarray:
         device = next(self.module_.parameters()).device
-        with self._threads(), torch.inference_mode():
+        with runtime.standard(self.n_jobs), torch.inference_mode():
             return self.module_(torch.from_numpy(X).to(device, torch.float32)).cpu().numpy()
 
     def details(self) -> dict[str, Any]:
@@ -129,20 +129,10 @@ class Network(Aligner):
         return {**super().state(), "module_": weights}
 
     def restore(self, state: dict[str, Any]) -> None:
-        """A model that was trained on a GPU loads onto the CPU where there is none."""
+        """A model loads onto the CPU where the machine lacks the GPU that trained it."""
         super().restore(state)
-        with torch.random.fork_rng(devices=[]):
-            self.module_ = self.build(len(self.preparation_.weight), self.preparation_.length)
-        self.module_.load_state_dict({k: torch.tensor(v) for k, v in state["module_"].items()})
-        self.module_.to(self.device if torch.cuda.is_available() else "cpu").eval()
-
-    @contextmanager
-    def _threads(self) -> Iterator[None]:
-        before = torch.get_num_threads()
-        if self.n_jobs is not None:
-            torch.set_num_threads(thread_count(self.n_jobs))
-        try:
-            yield
-        finally:
-            if self.n_jobs is not None:
-                torch.set_num_threads(before)
+        preparation = fit_of(self).preparation
+        with runtime.seeded(self.random_state, self.n_jobs):
+            self.module_ = self.build(len(preparation.weight), preparation.length)
+            self.module_.load_state_dict({k: torch.tensor(v) for k, v in state["module_"].items()})
+            self.module_.to(self.device if runtime.is_present(self.device) else "cpu").eval()

@@ -55,23 +55,24 @@ class TransferAll(ElasticRegNet):
         return [Path(self.pretrained or WEIGHTS)]
 
     def train(self, curves: Tensor, labels: Tensor | None) -> None:
-        self._start_from_pretrained()
+        _start_from_pretrained(self)
         super().train(curves, labels)
 
-    def _start_from_pretrained(self) -> Any:
-        source: Any = load(self.pretrained or WEIGHTS)
-        if not isinstance(source, ElasticRegNet):
-            raise InputError(f"{self.pretrained} holds a {type(source).__name__}, not an ern.")
-        modules: Any = source.module_, self.module_
-        adapt(*modules)
-        return self.module_
+
+def _start_from_pretrained(model: TransferAll) -> Any:
+    source: Any = load(model.pretrained or WEIGHTS)
+    if not isinstance(source, ElasticRegNet):
+        raise InputError(f"{model.pretrained} holds a {type(source).__name__}, not an ern.")
+    modules: Any = source.module_, model.module_
+    adapt(*modules)
+    return model.module_
 
 
 class TransferLast(TransferAll):
     """The paper's TL: retrain the last layer. The others keep their batch-norm statistics."""
 
     def train(self, curves: Tensor, labels: Tensor | None) -> None:
-        module = self._start_from_pretrained().eval()
+        module = _start_from_pretrained(self).eval()
         with torch.no_grad():
             features = torch.cat([module.features(batch) for batch in curves.split(256)])
         self.descend(

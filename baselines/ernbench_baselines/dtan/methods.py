@@ -8,7 +8,7 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from ernbench.geometry.warps import compose, warp
-from ernbench.methods.aligner import Count, Positive
+from ernbench.methods.options import Count, Positive
 from ernbench.nn.losses import class_means
 from ernbench.nn.network import Network
 from ernbench_baselines.dtan.cpab import flow, prior_precision

@@ -1,4 +1,4 @@
-"""No alignment: the row that every other method has to beat."""
+"""Methods that do not align, which every other has to beat."""
 
 import numpy as np
 
@@ -10,6 +10,7 @@ class Identity(Aligner):
     """Leaves the curves as they are."""
 
     thread_safe = True
+    benchmark_role = "control"
     relative_cost = 0.001
 
     def find_warps(self, X: np.ndarray) -> np.ndarray:

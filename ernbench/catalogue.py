@@ -1,0 +1,43 @@
+"""What benchmarks and tuning need to know about a method, kept apart from how it aligns.
+
+ernbench's own methods are listed here. A plug-in gives the same facts as attributes of its class.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+from ernbench.methods.aligner import Aligner
+from ernbench.support import class_path
+
+# Speeds are given against the reference. Verdicts are about the subject, which is the paper's
+# network, and its variants do not count among its rivals. A control does not align.
+Role = Literal["reference", "subject", "variant", "control", "rival"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    benchmark_role: Role = "rival"  # the one fact that a subclass does not inherit
+    relative_cost: float = 10.0  # against DPA, roughly: a suite runs cheap jobs first
+    preload: tuple[str, ...] = ()  # slow imports that jobs may inherit by forking
+    candidates: Callable[[], dict[str, list[Any]]] = dict  # option values to cross-validate
+    screening: Callable[[], dict[str, Any]] = dict  # cheaper options to use meanwhile
+
+
+# By path, so that looking a method up imports no other.
+_OWN: dict[str, dict[str, Any]] = {
+    "ernbench.nn.network:Network": {"preload": ("torch._dynamo",)},  # an optimiser imports it
+    "ernbench.nn.ern:ElasticRegNet": {"benchmark_role": "subject"},
+    "ernbench.nn.transfer:TransferAll": {"benchmark_role": "variant"},
+    "ernbench.nn.transfer:TransferLast": {"benchmark_role": "variant"},
+    "ernbench.nn.cascade:Cascade": {"benchmark_role": "variant"},
+}
+
+
+def entry(model: Aligner) -> Entry:
+    facts: dict[str, Any] = {}
+    for kind in reversed(type(model).__mro__):
+        facts.pop("benchmark_role", None)
+        facts |= _OWN.get(class_path(kind), {})
+        facts |= {f.name: getattr(model, f.name) for f in fields(Entry) if f.name in vars(kind)}
+    return Entry(**facts)

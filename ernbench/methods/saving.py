@@ -1,0 +1,79 @@
+"""What a model file holds, and how files of earlier formats are brought up to date."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sklearn.utils.validation import check_is_fitted
+
+from ernbench.curves.preparation import Preparation
+from ernbench.curves.validation import as_curves
+from ernbench.geometry.srvf import srvf
+from ernbench.io import models
+from ernbench.methods.fitting import Fit, fit_of, set_fit
+from ernbench.methods.refinement import Refinement
+from ernbench.support import InputError, class_path
+
+if TYPE_CHECKING:
+    from ernbench.methods.aligner import Aligner
+
+FORMAT = 2
+_MOVED_AFTER_FORMAT_1 = {
+    "ernbench_baselines.identity:Identity": "ernbench_baselines.controls:Identity"
+}
+
+
+def save(model: "Aligner", path: Path) -> None:
+    check_is_fitted(model)
+    content = {
+        "format": FORMAT,
+        "method": class_path(type(model)),
+        "options": model.get_params(deep=False),
+        "fit": asdict(fit_of(model)),
+        "state": model.state(),
+    }
+    models.write(path, content)
+
+
+def read(path: Path) -> dict[str, Any]:
+    """A model file's content, in today's format."""
+    content = models.read(path)
+    if content.get("format") not in (1, FORMAT):
+        raise InputError(f"{path} has model format {content.get('format')}. Upgrade ernbench.")
+    try:
+        return _from_format_1(content) if content["format"] == 1 else content
+    except KeyError as error:
+        raise InputError(f"{path} is damaged: it lacks {error}.") from None
+
+
+def restore(model: "Aligner", content: dict[str, Any]) -> None:
+    fitted = dict(content["fit"])
+    fitted["preparation"] = Preparation(**fitted["preparation"])
+    fitted["refinement"] = fitted["refinement"] and Refinement(**fitted["refinement"])
+    set_fit(model.set_params(**content["options"]), Fit(**fitted))
+    model.restore(content["state"])
+
+
+def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 kept the fit among the method's own attributes, and had no mean SRVF.
+
+    Where no search stored one, the SRVF of the template stands in for it.
+    """
+    state = dict(content["state"])
+    preparation, template = state.pop("preparation_"), state.pop("template_")
+    refined = state.pop("refine_template_", None)
+    if content["method"] == "ernbench_baselines.dpa:DPA":
+        mean = state["srvf_"]
+    elif refined is not None:
+        mean = refined
+    else:
+        mean = srvf(Preparation(**preparation)(as_curves(template[None], preparation["grid"])))[0]
+    fitted = {
+        "preparation": preparation,
+        "sole_curve": state.pop("sole_curve_"),
+        "refinement": None if refined is None else {"template": refined},
+        "template": template,
+        "mean_srvf": mean,
+    }
+    method = _MOVED_AFTER_FORMAT_1.get(content["method"], content["method"])
+    return content | {"method": method, "fit": fitted, "state": state}

@@ -1,0 +1,71 @@
+"""Shields the networks from torch's global settings, and the caller from the networks."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import torch
+
+from ernbench.support import InputError, thread_count
+
+
+class _Process:
+    lock = threading.RLock()  # held while the generator or the default dtype is ours
+    forked = False
+
+
+def _after_fork() -> None:
+    """OpenMP's threads do not survive a fork, and a child that waited for them would hang."""
+    _Process.lock, _Process.forked = threading.RLock(), True
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
+def parse_device(name: str) -> torch.device:
+    try:
+        device = torch.device(name)
+    except RuntimeError:
+        device = None
+    if device is None or device.type not in ("cpu", "cuda"):
+        raise InputError(f"device must be 'cpu', 'cuda' or such as 'cuda:1', not {name!r}.")
+    return device
+
+
+def is_present(name: str) -> bool:
+    """Whether this machine has the device."""
+    device = torch.device(name)
+    on_gpu = device.type == "cuda" and (device.index or 0) < torch.cuda.device_count()
+    return device.type == "cpu" or on_gpu
+
+
+@contextmanager
+def standard(n_jobs: int | None) -> Iterator[None]:
+    """Run torch in float32 on `n_jobs` threads, and then restore the caller's settings."""
+    with ExitStack() as undo:
+        if _Process.forked or n_jobs is not None:
+            undo.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(1 if _Process.forked else thread_count(n_jobs))
+        if torch.get_default_dtype() != torch.float32:
+            undo.enter_context(_Process.lock)
+            undo.callback(torch.set_default_dtype, torch.get_default_dtype())
+            torch.set_default_dtype(torch.float32)
+        if torch.get_default_device().type != "cpu":
+            undo.enter_context(torch.device("cpu"))
+        if torch.is_autocast_enabled("cpu"):
+            undo.enter_context(torch.autocast("cpu", enabled=False))
+        yield
+
+
+@contextmanager
+def seeded(seed: int, n_jobs: int | None) -> Iterator[None]:
+    """`standard`, for building and training.
+
+    Layers draw from torch's one generator, so networks in one process take turns to train.
+    """
+    with _Process.lock, standard(n_jobs), torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(int(seed))
+        with torch.inference_mode(False), torch.enable_grad():
+            yield
