@@ -7,6 +7,7 @@ from common import curves, main, race  # isort: skip (it sets the thread counts)
 
 import numpy as np
 import torch
+from scipy.stats import gmean
 
 import ernbench
 from ernbench.geometry.warps import resample
@@ -33,9 +34,9 @@ def versus(model: Any, train: np.ndarray, new: np.ndarray) -> tuple[float, float
 def summary(name: str, rows: list[Any]) -> None:
     variance, share, elastic = np.transpose(rows)
     print(
-        f"{name}: variance {np.exp(np.log(variance).mean()):.3f}, share median "
+        f"{name}: variance {gmean(variance):.3f}, share median "
         f"{np.median(share):.1%}, elastic variance "
-        f"{np.exp(np.log(elastic).mean()):.3f} (worst {elastic.max():.2f})",
+        f"{gmean(elastic):.3f} (worst {elastic.max():.2f})",
         flush=True,
     )
 
@@ -68,7 +69,7 @@ def speed() -> None:
             f" refined {times[0] / times[2]:.1f}x at {versus(models[2], train, X[1::2])[2]:.3f} "
             "of DPA's elastic variance"
         )
-    X = resample(curves("MixedShapesRegularTrain")[:100, None].copy(), 500)
+    X = resample(curves("MixedShapesRegularTrain")[:100], 500)
     print(
         f"training on {X.shape}: {race(partial(make('ern-cascade').fit, X), rounds=1)[0][0]:.1f} s"
     )

@@ -65,9 +65,13 @@ class Commit:
         environment |= {"NUMBA_CACHE_DIR": str(self.home / "numba")}
         with (ROOT / ".asv" / "last.log").open("w") as log:
             subprocess.run(
-                [sys.executable, *arguments], cwd=self.scratch, env=os.environ | environment,
-                stdout=log, stderr=log, check=False,
-            )  # fmt: skip
+                [sys.executable, *arguments],
+                cwd=self.scratch,
+                env=os.environ | environment,
+                stdout=log,
+                stderr=log,
+                check=False,
+            )
 
     def asv(self, patterns: list[str], tree: Path = ROOT) -> dict:
         """Run the benchmarks of `tree` into an empty folder. Returns their descriptions."""
@@ -79,9 +83,16 @@ class Commit:
         machines = {MACHINE: {"machine": MACHINE, "cpu": cpu_model()}, "version": 1}
         (self.scratch / ".asv-machine.json").write_text(json.dumps(machines))
         self.python(
-            "-m", "asv", "run", "--python=same", f"--machine={MACHINE}", "--record-samples",
-            f"--set-commit-hash={self.sha}", "--show-stderr", *(f"--bench={p}" for p in patterns),
-        )  # fmt: skip
+            "-m",
+            "asv",
+            "run",
+            "--python=same",
+            f"--machine={MACHINE}",
+            "--record-samples",
+            f"--set-commit-hash={self.sha}",
+            "--show-stderr",
+            *(f"--bench={p}" for p in patterns),
+        )
         if not (self.results / "benchmarks.json").exists():
             sys.exit(f"asv found no benchmarks for {self.sha[:8]}. See .asv/last.log.")
         described = json.loads((self.results / "benchmarks.json").read_text())

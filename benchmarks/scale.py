@@ -86,7 +86,7 @@ def multiscale() -> None:
     sets = {name: curves(name)[:60] for name in ("MixedShapesRegularTrain", "Worms", "ACSF1")}
     sets |= {name: curves(name, "TEST", True)[:40] for name in ("HouseTwenty", "Rock")}
     for name in ("MixedShapesRegularTrain", "Rock"):
-        sets[f"{name}, resampled"] = resample(sets[name][:40, None].copy(), 4096)[:, 0]
+        sets[f"{name}, resampled"] = resample(sets[name][:40], 4096)
     for name, X in sets.items():
         options = {"smoothing": 0, "n_jobs": 1}
         mean = ernbench.align(X[::2], search="multiscale", tol=0.02, **options).template

@@ -5,14 +5,11 @@ ernbench's own methods are listed here. A plug-in gives the same facts as attrib
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from typing import Any
 
 from ernbench.methods.aligner import Aligner
+from ernbench.records import Role
 from ernbench.support import class_path
-
-# Speeds are given against the reference. Verdicts are about the subject, which is the paper's
-# network, and its variants do not count among its rivals. A control does not align.
-Role = Literal["reference", "subject", "variant", "control", "rival"]
 
 
 @dataclass(frozen=True)

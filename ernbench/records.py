@@ -10,10 +10,13 @@ from pydantic import BaseModel
 
 from ernbench.support import InputError, replacing
 
-FORMAT = 1
+FORMAT = 2
 Status = Literal[
     "ok", "error", "invalid", "crashed", "memory", "timeout", "skipped", "unavailable", "missing"
 ]
+# Speeds are given against the reference. Verdicts are about the subject, which is the paper's
+# network, and its variants do not count among its rivals. A control does not align.
+Role = Literal["reference", "subject", "variant", "control", "rival"]
 FAILURES = ("error", "invalid", "crashed", "memory", "timeout")
 
 
@@ -41,6 +44,7 @@ class Record(BaseModel):
     seed: int
     recipe: str = ""  # digest of all that decides the result, but for the seed
     implementation: str  # the name of the method's class
+    role: Role = "rival"
     params: dict[str, Any] = {}
     protocol: str
     classes: str  # "all", "one", or the label that was asked for
@@ -104,9 +108,19 @@ class NewerFormat(InputError):
 
 
 def _parse(fields: Any, path: Path) -> Record:
-    if isinstance(fields, dict) and fields.get("format", FORMAT) != FORMAT:
-        raise NewerFormat(f"{path} has record format {fields['format']}. Upgrade ernbench.")
-    return Record.model_validate(fields)
+    record = fields if isinstance(fields, dict) else {}
+    if record.get("format", FORMAT) not in (1, FORMAT):
+        raise NewerFormat(f"{path} has record format {record['format']}. Upgrade ernbench.")
+    parsed = Record.model_validate(record)
+    return _from_format_1(parsed) if parsed.format == 1 else parsed
+
+
+def _from_format_1(record: Record) -> Record:
+    """Format 1 had no roles: reports knew a method by the name of its class."""
+    roles: dict[str, Role] = {"DPA": "reference", "ElasticRegNet": "subject", "Identity": "control"}
+    roles |= dict.fromkeys(("TransferLast", "TransferAll", "Cascade"), "variant")
+    record.format, record.role = FORMAT, roles.get(record.implementation, "rival")
+    return record
 
 
 def load(path: Path) -> Record | None:

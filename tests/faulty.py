@@ -23,6 +23,11 @@ class Peeking(Plain):
         return super().find_warps(X) ** len(X)
 
 
+class Tells(Plain):
+    def learn_batch(self, batch, y):
+        print("fit", batch.curves.values.sum())
+
+
 class Raises(Plain):
     def learn(self, X, y):
         print("about to fail")

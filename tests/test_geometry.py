@@ -89,3 +89,11 @@ def test_equation_5_has_the_papers_variance():
 def test_invalid_warps_are_refused(bad):
     with pytest.raises(ValueError, match="Invalid warps"):
         w.checked([bad], (1, 4))
+
+
+@given(st.integers(2, 30), st.integers(2, 30))
+def test_resampling_matches_interpolation(before, after):
+    values = np.random.default_rng(before).normal(size=(2, 3, before))
+    expected = np.interp(np.linspace(0, 1, after), np.linspace(0, 1, before), values[1, 2])
+    assert w.resample(values, after)[1, 2] == pytest.approx(expected)
+    assert w.resample(torch.tensor(values), after)[1, 2].numpy() == pytest.approx(expected)

@@ -15,7 +15,9 @@ import pytest
 from conftest import COMMAND, write_dataset
 
 from ernbench.harness.plan import plan
+from ernbench.harness.run import run_suite
 from ernbench.harness.suite import built_in, load_suite
+from ernbench.records import load_run
 
 SETTINGS = ["run", "suite=suite.yaml", "data=data", "out=out", "threads=1"]
 WAITING = "methods=none,faulty:Waits"
@@ -216,12 +218,41 @@ def test_wrong_usage_is_one_line_and_status_2(home, cli, setting, hint):
     assert status == 2 and hint in output and len(output.splitlines()) == 1
 
 
+JOBS = {  # data sets times methods
+    "paper": 9 * 4 + 7 * 2 + 3 + 3 * 3,
+    "quick": 4 * 3,
+    "scaling": 9 * 4,
+    "simulated": 6 * 14,
+    "ucr": 7 * 7,
+    "ucr128": 128 * 7,
+    "uea": 30 * 4,
+}
+
+
 @pytest.mark.parametrize("name", list(built_in()))
 def test_every_suite_plans(name, tmp_path):
     jobs = plan(load_suite([f"suite={name}", f"data={tmp_path}"]), download=False)
-    datasets = {job.record.dataset for job in jobs}
-    assert len(datasets) == {"ucr128": 128, "ucr": 7, "uea": 30}.get(name, len(datasets)) > 0
-    assert name != "quick" or all(job.files for job in jobs)
+    assert len({(job.data.name, job.method.name) for job in jobs}) == JOBS[name]
+    assert name != "quick" or all(job.data.files for job in jobs)
+
+
+@pytest.mark.parametrize(("protocol", "split"), [("inductive", "TRAIN"), ("joint", "TEST")])
+def test_a_method_is_fitted_on_the_split_that_the_protocol_names(home, protocol, split):
+    """The classifier's models, one for each class, learn from the training split in any case."""
+    settings = "methods=faulty:Tells", "datasets=A", f"protocol={protocol}", "classify=true"
+    assert run_suite(load_suite([*SETTINGS[1:], *settings]), say=lambda _: None)
+    (record,) = load_run(home / "out")
+    told = [float(line.split()[1]) for line in record.log.splitlines() if line.startswith("fit")]
+    train, own = (np.loadtxt(f"data/A/A_{name}.tsv")[:, 1:] for name in ("TRAIN", split))
+    assert told[1:] == pytest.approx([own[:8].sum(), train[8:].sum(), train[:8].sum()])
+
+
+def test_classifying_changes_no_alignment_score(home, cli):
+    found = []
+    for classify in ("false", "true"):
+        cli(*SETTINGS, "methods=ern", "methods.ern.epochs=2", "datasets=A", f"classify={classify}")
+        found.append(results().loc[0])
+    assert found[0].variance == found[1].variance and found[1].accuracy > 0.5
 
 
 def test_each_slot_gets_its_own_gpu(home, monkeypatch):

@@ -88,7 +88,7 @@ def test_noisy_curves_at_their_own_times_are_not_upsampled_past_the_smoothing():
     model = ernbench.make("dpa")
     result = model.fit_align([curve[t] for curve, t in zip(X, times, strict=True)], t=times)
     assert model.preparation_.length < 400
-    assert warp_error(resample(truth[:, None], 150)[:, 0], result.warps) < 0.015
+    assert warp_error(resample(truth, 150), result.warps) < 0.015
 
 
 def test_unequal_lengths_as_a_list_or_padded():

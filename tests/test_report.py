@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -14,19 +15,41 @@ from ernbench.report.statistics import exponent, groups, rank
 
 def record(dataset, method, *variances, seed=0, before=1.0, **fields):
     rows = [
-        Row(label=str(k), n_train=5, n_test=5, length=9, channels=1, measures={
-            "variance_before": before, "elastic_variance_before": before, "variance": v,
-            "centred_variance": v, "elastic_variance": v, "warp_size": 0.1, "drift": 0.0,
-            "fit_seconds": 2.0, "align_seconds": 1.0,
-        })
+        Row(
+            label=str(k),
+            n_train=5,
+            n_test=5,
+            length=9,
+            channels=1,
+            measures={
+                "variance_before": before,
+                "elastic_variance_before": before,
+                "variance": v,
+                "centred_variance": v,
+                "elastic_variance": v,
+                "warp_size": 0.1,
+                "drift": 0.0,
+                "fit_seconds": 2.0,
+                "align_seconds": 1.0,
+            },
+        )
         for k, v in enumerate(variances)
-    ]  # fmt: skip
-    kind = {"dpa": "DPA", "ern": "ElasticRegNet"}.get(method, "Other")
+    ]
+    role = {"dpa": "reference", "ern": "subject"}.get(method, "rival")
     usual = {"status": "ok", "cpu": "One", "threads": 1, "finished": "2027", "recipe": "r"}
     return Record(
-        suite="s", dataset=dataset, method=method, seed=seed, implementation=kind, rows=rows,
-        protocol="inductive", classes="all", timeout=60, **usual | fields,
-    )  # fmt: skip
+        suite="s",
+        dataset=dataset,
+        method=method,
+        seed=seed,
+        implementation="M",
+        role=role,
+        rows=rows,
+        protocol="inductive",
+        classes="all",
+        timeout=60,
+        **usual | fields,
+    )
 
 
 def report(tmp_path, stored, published=None):
@@ -46,12 +69,17 @@ def test_the_tests_match_a_count_by_hand():
     assert ranking.holm.loc["a", "c"] == pytest.approx(3 * 2 / 64)
 
 
-def test_the_tests_match_an_independent_library():
-    from scikit_posthocs import posthoc_wilcoxon
-
-    values = pd.DataFrame(np.random.default_rng(0).random((15, 4)) + [0, 0.1, 0.3, 0.6])
-    theirs = posthoc_wilcoxon(values.to_numpy().T, p_adjust="holm")
-    assert rank("score", values).holm.to_numpy() == pytest.approx(theirs.to_numpy())
+def test_the_tests_match_an_enumeration_of_every_sign():
+    values = pd.DataFrame(np.random.default_rng(0).random((11, 4)) + [0, 0.1, 0.4, 0.8])
+    signs, exact = np.array(list(product([-1, 1], repeat=11))), {}
+    for a, b in combinations(values, 2):
+        gaps = values[a] - values[b]
+        ranks = gaps.abs().rank().to_numpy()
+        exact[a, b] = np.mean(np.abs(signs @ ranks) >= abs(np.sign(gaps) @ ranks))
+    found, adjusted = rank("score", values).holm, 0.0
+    for smaller, pair in enumerate(sorted(exact, key=exact.get)):
+        adjusted = max(adjusted, min((len(exact) - smaller) * exact[pair], 1))  # Holm's rule
+        assert found.loc[pair] == pytest.approx(adjusted)
 
 
 def test_ties_and_the_order_of_methods_change_no_p_value():
@@ -121,7 +149,7 @@ def test_names_stay_text_everywhere(tmp_path):
 
 def test_a_record_of_a_later_format_is_refused(tmp_path):
     with pytest.raises(ValueError, match="Upgrade"):
-        report(tmp_path, [record("A", "m", 0.5, format=2)])
+        report(tmp_path, [record("A", "m", 0.5, format=99)])
 
 
 def test_exponent():

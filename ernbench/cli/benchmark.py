@@ -1,12 +1,9 @@
 """`ernbench run`, `report`, `list` and `fetch`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option, echo
-
-if TYPE_CHECKING:
-    from ernbench.records import Record
 
 Settings = Annotated[list[str] | None, Argument(help="key=value, starting with suite=NAME.")]
 
@@ -20,57 +17,22 @@ def run(settings: Settings = None) -> None:
     timeout=2h memory=8GB workers=2 threads=1 device=cuda
     cluster=tcp://HOST:8786 shard=3/20 dry_run=true published=FILE
     """
-    from ernbench import records
-    from ernbench.harness import plan
-    from ernbench.harness.run import run_jobs
+    from ernbench.harness.run import run_suite
     from ernbench.harness.suite import load_suite
-    from ernbench.support import counted
 
     suite = load_suite(settings or [])
     if suite.published:
         from ernbench.report.published import read_published
 
         read_published(suite.published)  # a bad file should not surface hours from now
-    everything = plan.plan(suite, download=not suite.dry_run)
-    ended, todo = [], []
-    for job in plan.shard(everything, suite):
-        if record := plan.standing(job, suite.folder):
-            ended.append(record)
-        else:
-            todo.append(job)
-    absent = [job.record for job in todo if job.record.status == "unavailable"]
-    todo = [job for job in todo if job.record.status != "unavailable"]
-    echo(
-        f"Suite {suite.name}: {counted(len(todo), 'job')} to run, {len(ended)} done, {len(absent)} "
-        f"without data. Protocol {suite.protocol}, smoothing {suite.smoothing}."
-    )
-    for name, reason in {record.dataset: record.reason for record in absent}.items():
-        echo(f"{name}: {reason} The data folder is {suite.data}.")
-    if suite.dry_run:
-        for job in sorted(todo, key=lambda job: job.cost):
-            echo(f"{job.record.dataset}  {job.record.method}  seed {job.record.seed}")
-        return
-
-    records.save_plan([job.record for job in everything], suite.folder)
-    for record in absent:
-        records.save(record, suite.folder)
-    total = len(ended) + len(todo)
-
-    def announce(record: "Record") -> None:
-        ended.append(record)
-        name = f"{record.dataset} {record.method} seed {record.seed}"
-        echo(f"[{len(ended)}/{total}] {name}: {record.status} {record.reason}".rstrip())
-
     try:
-        if todo:
-            run_jobs(suite, todo, announce)
+        succeeded = run_suite(suite, echo)
     except KeyboardInterrupt:
         echo("Stopped. The same command resumes the run.", err=True)
         raise Exit(130) from None
-    _report([suite.folder], suite.folder / "report", suite.published, reuse=True)
-    statuses = {record.status for record in ended}
-    idle_shard = suite.shard[1] > 1 and not ended and not absent
-    if statuses & set(records.FAILURES) or not ("ok" in statuses or idle_shard):
+    if not suite.dry_run:
+        _report([suite.folder], suite.folder / "report", suite.published, reuse=True)
+    if not succeeded:
         raise Exit(1)
 
 
@@ -121,7 +83,7 @@ def fetch(settings: Settings = None) -> None:
     from ernbench.harness.suite import load_suite
 
     suite = load_suite(settings or [])
-    problems = {job.record.dataset: job.record.reason for job in plan(suite, download=True)}
+    problems = {job.data.name: job.data.problem for job in plan(suite, download=True)}
     for name, problem in problems.items():
         echo(f"{name}: {problem or 'ready'}")
     echo(f"The data folder is {suite.data}.")

@@ -82,10 +82,12 @@ class Curves:
             positions = np.interp(fractions, self.fractions(0), np.arange(self.longest))
         else:
             wanted = np.broadcast_to(fractions, (len(self), fractions.shape[1]))
-            positions = np.array([
-                np.interp(row, self.fractions(k), np.arange(self.lengths[k]))
-                for k, row in enumerate(wanted)
-            ])  # fmt: skip
+            positions = np.array(
+                [
+                    np.interp(row, self.fractions(k), np.arange(self.lengths[k]))
+                    for k, row in enumerate(wanted)
+                ]
+            )
         return sample(np.ascontiguousarray(self.values, float), positions)
 
     def even(self, length: int) -> np.ndarray:

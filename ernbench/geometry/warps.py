@@ -46,13 +46,19 @@ def compose(outer: Array, inner: Array) -> Array:
     return warp(outer[:, None, :], inner)[:, 0]
 
 
-def resample(curves: Array, length: int) -> Array:
-    """The same curves on an even grid of another length."""
-    if curves.shape[-1] == length:
-        return curves
-    xp = array_namespace(curves)
-    grid = xp.linspace(0, 1, length, dtype=curves.dtype, device=device(curves))
-    return warp(curves, grid[None])
+def resample(values: Array, length: int) -> Array:
+    """Any values on an even grid of another length, along their last axis."""
+    *leading, before = values.shape
+    if before == length:
+        return values
+    rows = values.reshape(-1, 1, before)
+    if isinstance(rows, np.ndarray):
+        stretched = warp(rows, np.linspace(0, 1, length)[None])
+    else:  # several times faster in training, and it takes a single value too
+        from torch.nn.functional import interpolate
+
+        stretched = interpolate(rows, length, mode="linear", align_corners=True)
+    return stretched.reshape(*leading, length)
 
 
 def invert(warps: np.ndarray, grid: np.ndarray | None = None) -> np.ndarray:

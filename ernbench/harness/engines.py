@@ -52,8 +52,8 @@ def cluster(suite: Suite, stop: threading.Event) -> Iterator[Engine]:
     warnings.filterwarnings("ignore", "Sending large graph")
 
     def place(job: Job) -> Outcome:
-        options = [value for value in job.params.values() if isinstance(value, str)]
-        paths = [*job.files.values(), *job.local_modules.values(), *options]
+        options = [value for value in job.method.params.values() if isinstance(value, str)]
+        paths = [*job.data.files.values(), *job.method.local_modules.values(), *options]
         cargo = {path: Path(path).read_bytes() for path in paths if Path(path).is_file()}
         future = client.submit(_on_worker, job, [*cargo.items()], pure=False, priority=-job.cost)
         while not stop.is_set():
@@ -61,13 +61,16 @@ def cluster(suite: Suite, stop: threading.Event) -> Iterator[Engine]:
                 with suppress(TimeoutError):
                     return future.result(timeout=0.5)
             except KilledWorker:
-                return Outcome(job.ended("crashed", "Every worker that took this job died."))
+                return Outcome(
+                    job.record(status="crashed", reason="Every worker that took it died.")
+                )
             except Exception as error:
                 if client.status != "running" or future.cancelled():
                     raise ConnectionError(
                         "Lost the Dask scheduler. Run again to resume."
                     ) from error
-                return Outcome(job.ended("error", f"The worker failed: {type(error).__name__}."))
+                reason = f"The worker failed: {type(error).__name__}."
+                return Outcome(job.record(status="error", reason=reason))
         future.cancel()
         raise Interrupted
 
@@ -108,7 +111,7 @@ def _on_worker(job: Job, cargo: list[tuple[str, bytes]]) -> Outcome:
 def _unpacked(job: Job, cargo: dict[str, bytes], folder: Path) -> Job:
     """The job, pointing at this machine's copies of its files."""
     places = {path: folder / str(k) / Path(path).name for k, path in enumerate(cargo)}
-    places |= {path: folder / "modules" / inner for inner, path in job.local_modules.items()}
+    places |= {path: folder / "modules" / inner for inner, path in job.method.local_modules.items()}
     for path, place in places.items():
         place.parent.mkdir(parents=True, exist_ok=True)
         place.write_bytes(cargo[path])
@@ -116,5 +119,9 @@ def _unpacked(job: Job, cargo: dict[str, bytes], folder: Path) -> Job:
     def moved(values: dict[str, Any]) -> dict[str, Any]:
         return {k: str(places.get(v, v)) if isinstance(v, str) else v for k, v in values.items()}
 
-    fields = {"files": moved(job.files), "params": moved(job.params)}
-    return job.model_copy(update={**fields, "shipped_modules": str(folder / "modules")})
+    changes = {
+        "data": job.data.model_copy(update={"files": moved(job.data.files)}),
+        "method": job.method.model_copy(update={"params": moved(job.method.params)}),
+        "shipped_modules": str(folder / "modules"),
+    }
+    return job.model_copy(update=changes)

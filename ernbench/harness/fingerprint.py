@@ -12,7 +12,7 @@ from pathlib import Path
 from ernbench.records import digest
 
 _OURS = ("ernbench", "ernbench_baselines")
-_SCORING = ("ernbench.methods.aligner", "ernbench.analysis.classifier", "ernbench.harness.measure")
+_SCORING = ("ernbench.harness.aligning", "ernbench.harness.classifying")
 _LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 
 

@@ -1,6 +1,6 @@
 """Turns a suite into jobs, and decides which of them still have to run."""
 
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,67 +9,42 @@ import numpy as np
 from ernbench import catalogue, records
 from ernbench.datasets import archive
 from ernbench.harness import fingerprint
-from ernbench.harness.job import Job
+from ernbench.harness.job import DataSpec, Job, MethodSpec
 from ernbench.harness.suite import Dataset, Method, Suite
 from ernbench.methods.aligner import Aligner
 from ernbench.methods.registry import make, method_class
 from ernbench.support import InputError, unknown
 
 
-@dataclass(frozen=True)
-class _Located:
-    files: dict[str, Path]
-    digest: str = ""
-    cost: float = 0.0
-    problem: str = ""
-
-
 def plan(suite: Suite, download: bool) -> list[Job]:
-    """Every job of the suite, in its order. One whose data cannot be had is `unavailable`."""
-    models = {name: _configured(suite, name, entry) for name, entry in suite.methods.items()}
+    """Every job of the suite, in its order. One whose data cannot be had says why."""
+    seeded = {name: _method_by_seed(suite, name, entry) for name, entry in suite.methods.items()}
     _check_names(suite)
-    templates = {name: _jobs(suite, name, *models[name]) for name in suite.methods}
-    jobs = []
-    for name, dataset in suite.datasets.items():
-        data = _locate(suite, name, dataset, download)
-        classes = "all" if suite.classes == "all" else dataset.label or "one"
-        for method, entry in suite.methods.items():
-            if entry.datasets is not None and name not in entry.datasets:
-                continue
-            for job in templates[method]:
-                fields: dict[str, Any] = {
-                    "dataset": name,
-                    "classes": classes,
-                    "sweep": dataset.sweep,
-                }
-                if data.problem:
-                    fields |= {"recipe": "", "status": "unavailable", "reason": data.problem}
-                else:
-                    recipe = records.digest([job.record.recipe, data.digest, classes])
-                    fields |= {"recipe": recipe, "data_digest": data.digest}
-                jobs.append(job.model_copy(update={
-                    "record": job.record.model_copy(update=fields),
-                    "dataset": dataset,
-                    "files": {split: str(path) for split, path in data.files.items()},
-                    "cost": job.cost * data.cost,
-                }))  # fmt: skip
-    return jobs
+    limits = suite.model_dump(include={"timeout", "threads", "memory", "show_training"})
+    return [
+        Job(suite=suite.name, method=method, data=data, seed=seed, **limits)
+        for data in (_locate(suite, *entry, download) for entry in suite.datasets.items())
+        for name, entry in suite.methods.items()
+        if entry.datasets is None or data.name in entry.datasets
+        for seed, method in seeded[name].items()
+    ]
 
 
 def shard(jobs: list[Job], suite: Suite) -> list[Job]:
     """This shard's jobs. They are dealt by name, so every machine deals them alike."""
     index, count = suite.shard
-    ordered = sorted(jobs, key=lambda j: (j.record.method, j.record.dataset, j.record.seed))
+    ordered = sorted(jobs, key=lambda job: (job.method.name, job.data.name, job.seed))
     return ordered[index - 1 :: count]
 
 
 def standing(job: Job, run: Path) -> records.Record | None:
     """The stored record, if it need not be made again. Failures are tried again, but an overrun
     only with more time, and a result is never given up because its data has gone."""
-    old, new = records.load(job.record.path(run)), job.record
+    new = job.record()
+    old = records.load(new.path(run))
     if old is None or old.status not in ("ok", "timeout"):
         return None
-    if new.status == "unavailable":
+    if job.data.problem:
         return old
     if old.key != new.key or job.threads not in (None, old.threads):
         return None
@@ -83,46 +58,44 @@ def _configured(suite: Suite, name: str, entry: Method) -> tuple[Aligner, dict[s
     params |= entry.model_extra or {}
     try:
         return make(entry.method or name, **params), params
-    except InputError as error:
+    except ValueError as error:  # a plug-in's own check of its options may raise a plain one
         raise InputError(f"methods.{name}: {error}") from None
 
 
-def _jobs(suite: Suite, name: str, model: Aligner, params: dict[str, Any]) -> list[Job]:
-    """A method's job for each seed, as yet without data. With no randomness it has one."""
-    entry, module = suite.methods[name], type(model).__module__
+def _method_by_seed(suite: Suite, name: str, entry: Method) -> dict[int, MethodSpec]:
+    """A method with no randomness has one seed."""
+    model, params = _configured(suite, name, entry)
+    facts, module = catalogue.entry(model), type(model).__module__
     resolved = {key: _public(value) for key, value in model.get_params(deep=False).items()}
     first_seed = resolved.pop("random_state", None) or 0
-    random = "random_state" in model.get_params()
-    protocol, code = entry.protocol or suite.protocol, fingerprint.code_digest(module)
     tune = suite.classify and suite.tune
-    tune_smoothing = tune and "smoothing" not in (entry.model_extra or {})
+    decisive: dict[str, Any] = {
+        "implementation": type(model).__qualname__,
+        "resolved": resolved,
+        "protocol": entry.protocol or suite.protocol,
+        "classify": suite.classify,
+        "tune": tune,
+        "tune_smoothing": tune and "smoothing" not in (entry.model_extra or {}),
+        "code": fingerprint.code_digest(module),
+    }
     inputs = [fingerprint.file_digest(path) for path in model.input_files()]
-    kind = type(model).__qualname__
-    settings = [suite.classify, tune, tune_smoothing]
-    record = records.Record(
-        suite=suite.name, dataset="", method=name, seed=0, implementation=kind, params=resolved,
-        protocol=protocol, classes="", timeout=suite.timeout,
-        recipe=records.digest([kind, resolved, protocol, code, inputs, settings]),
-    )  # fmt: skip
-    return [
-        Job(
-            record=record.model_copy(update={"seed": seed}),
-            target=entry.method or name,
-            params=params | {"random_state": seed} if random else params,
-            dataset=Dataset(),
-            local_modules=fingerprint.local_modules(module),
-            code=code,
-            preload=catalogue.entry(model).preload,
-            classify=suite.classify,
-            tune=tune,
-            tune_smoothing=tune_smoothing,
-            show_training=suite.show_training,
-            threads=suite.threads,
-            memory=suite.memory,
-            cost=catalogue.entry(model).relative_cost,
-        )
-        for seed in (range(first_seed, first_seed + suite.seeds) if random else [0])
-    ]
+    spec = MethodSpec(
+        name=name,
+        target=entry.method or name,
+        role=facts.benchmark_role,
+        params=params,
+        recipe=records.digest([decisive, inputs]),
+        local_modules=fingerprint.local_modules(module),
+        preload=facts.preload,
+        cost=facts.relative_cost,
+        **decisive,
+    )
+    if "random_state" not in model.get_params():
+        return {0: spec}
+    return {
+        seed: spec.model_copy(update={"params": params | {"random_state": seed}})
+        for seed in range(first_seed, first_seed + suite.seeds)
+    }
 
 
 def _public(value: Any) -> Any:
@@ -151,10 +124,14 @@ def _check_names(suite: Suite) -> None:
             raise unknown("data set", name, known)
 
 
-def _locate(suite: Suite, name: str, dataset: Dataset, download: bool) -> _Located:
+def _locate(suite: Suite, name: str, dataset: Dataset, download: bool) -> DataSpec:
+    classes = "all" if suite.classes == "all" else dataset.label or "one"
+    spec = partial(DataSpec, name=name, settings=dataset, classes=classes)
     settings = dataset.model_dump(include={"simulate", "layout", "label_column", "holdout"})
     if simulated := dataset.simulate:
-        return _Located({}, records.digest(settings), simulated.n * (10.0 * simulated.length) ** 2)
+        return spec(
+            digest=records.digest(settings), cost=simulated.n * (10.0 * simulated.length) ** 2
+        )
     root = suite.data.expanduser()
     try:
         if dataset.file:
@@ -164,14 +141,14 @@ def _locate(suite: Suite, name: str, dataset: Dataset, download: bool) -> _Locat
         else:
             files = archive.obtain(name, root, suite.offline, download)
     except archive.Unavailable as error:
-        return _Located({}, problem=str(error).replace(str(root), "<data>"))
+        return spec(problem=str(error).replace(str(root), "<data>"))
     digests = [fingerprint.file_digest(path) for path in files.values()]
     with files["train"].open("rb") as file:
         file.seek(files["train"].stat().st_size // 2)
         line = len(file.readline() + file.readline())  # about ten bytes a sample
     cost = line * sum(path.stat().st_size for path in files.values())
-    paths = {split: path.absolute() for split, path in files.items()}
-    return _Located(paths, records.digest([digests, settings]), cost)
+    paths = {split: str(path.absolute()) for split, path in files.items()}
+    return spec(files=paths, digest=records.digest([digests, settings]), cost=cost)
 
 
 def _find(file: str, folders: list[Path], source: str) -> Path:

@@ -1,35 +1,88 @@
-"""Runs jobs through an engine, cheapest first, and stores each record as it arrives."""
+"""Runs a suite: plans its jobs, runs those that are due, and stores each record as it arrives."""
 
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 
 from ernbench import records
-from ernbench.harness import engines
+from ernbench.harness import engines, plan
 from ernbench.harness.job import Job
 from ernbench.harness.suite import Suite
+from ernbench.records import Record
+from ernbench.support import counted
 
 
-def run_jobs(suite: Suite, jobs: list[Job], on_record: Callable[[records.Record], None]) -> None:
-    """Ctrl-C and SIGTERM stop every child and raise KeyboardInterrupt; finished jobs are kept."""
+def run_suite(suite: Suite, say: Callable[[str], None] = print) -> bool:
+    """Run or resume the suite in its folder. Returns whether all that could start succeeded.
+
+    Ctrl-C and SIGTERM stop every child and raise KeyboardInterrupt; finished jobs are kept.
+    """
+    everything = plan.plan(suite, download=not suite.dry_run)
+    ended, absent, due = [], [], []
+    for job in plan.shard(everything, suite):
+        if record := plan.standing(job, suite.folder):
+            ended.append(record)
+        elif job.data.problem:
+            absent.append(job.record())
+        else:
+            due.append(job)
+    due.sort(key=lambda job: job.cost)
+    say(
+        f"Suite {suite.name}: {counted(len(due), 'job')} to run, {len(ended)} done, {len(absent)} "
+        f"without data. Protocol {suite.protocol}, smoothing {suite.smoothing}."
+    )
+    for name, reason in {record.dataset: record.reason for record in absent}.items():
+        say(f"{name}: {reason} The data folder is {suite.data}.")
+    if suite.dry_run:
+        for job in due:
+            say(f"{job.data.name}  {job.method.name}  seed {job.seed}")
+        return True
+
+    records.save_plan([job.record() for job in everything], suite.folder)
+    for record in absent:
+        records.save(record, suite.folder)
+    total = len(ended) + len(due)
+
+    def announce(record: Record) -> None:
+        ended.append(record)
+        name = f"{record.dataset} {record.method} seed {record.seed}"
+        say(f"[{len(ended)}/{total}] {name}: {record.status} {record.reason}".rstrip())
+
+    if due:
+        _run_jobs(suite, due, announce)
+    statuses = {record.status for record in ended}
+    idle_shard = suite.shard[1] > 1 and not ended and not absent
+    return idle_shard or ("ok" in statuses and statuses.isdisjoint(records.FAILURES))
+
+
+def _run_jobs(suite: Suite, jobs: list[Job], on_record: Callable[[Record], None]) -> None:
     stop = threading.Event()
     engine = engines.cluster if suite.cluster else engines.local
+    with _sigterm_interrupts(), engine(suite, stop) as (count, place):
+
+        def finish(job: Job) -> Record:
+            record, sketch = place(job)
+            records.save(record, suite.folder, sketch)
+            return record
+
+        pool = ThreadPoolExecutor(count)
+        try:
+            for future in as_completed([pool.submit(finish, job) for job in jobs]):
+                on_record(future.result())
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _sigterm_interrupts() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():  # only it gets signals
+        yield
+        return
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with engine(suite, stop) as (count, place), ThreadPoolExecutor(count) as pool:
-
-            def finish(job: Job) -> records.Record:
-                record, sketch = place(job)
-                records.save(record, suite.folder, sketch)
-                return record
-
-            try:
-                futures = [pool.submit(finish, job) for job in sorted(jobs, key=lambda j: j.cost)]
-                for future in as_completed(futures):
-                    on_record(future.result())
-            finally:
-                stop.set()
-                pool.shutdown(cancel_futures=True)
+        yield
     finally:
         signal.signal(signal.SIGTERM, previous)

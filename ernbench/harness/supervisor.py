@@ -52,7 +52,7 @@ class Supervisor:
                 record = self._watch(self._server(job, threads), job, folder, memory, stopped)
             except _Fault as fault:
                 self.close()
-                record = job.ended(*fault.args)
+                record = job.record(status=fault.args[0], reason=fault.args[1])
             except BaseException:
                 self.close()
                 raise
@@ -77,21 +77,29 @@ class Supervisor:
 
     def _server(self, job: Job, threads: int) -> subprocess.Popen[bytes]:
         settings = {f"{name}_NUM_THREADS": str(threads) for name in _THREAD_VARIABLES}
-        if job.params.get("device") == "cuda" and (gpus := machine.gpus()):
+        if job.method.params.get("device") == "cuda" and (gpus := machine.gpus()):
             settings["CUDA_VISIBLE_DEVICES"] = gpus[self.index % len(gpus)]
-        key = repr([settings, job.preload])
+        key = repr([settings, job.method.preload])
         if key not in self._servers or self._servers[key].poll() is not None:
             self._servers[key] = subprocess.Popen(
                 [sys.executable, "-P", "-u", "-X", "faulthandler", "-m", "ernbench.harness.worker"],
-                stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=0,
-                env=os.environ | settings, start_new_session=True,
-            )  # fmt: skip
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                bufsize=0,
+                env=os.environ | settings,
+                start_new_session=True,
+            )
         return self._servers[key]
 
     def _watch(
-        self, server: subprocess.Popen[bytes], job: Job, folder: Path, memory: float,
+        self,
+        server: subprocess.Popen[bytes],
+        job: Job,
+        folder: Path,
+        memory: float,
         stopped: Callable[[], bool],
-    ) -> Record:  # fmt: skip
+    ) -> Record:
         assert server.stdin and server.stdout
         replies = server.stdout
 
@@ -108,14 +116,14 @@ class Supervisor:
 
         def check_limits() -> None:
             if time.monotonic() > deadline:
-                raise _Fault("timeout", f"Still running after {job.record.timeout:g} s.")
+                raise _Fault("timeout", f"Still running after {job.timeout:g} s.")
             if _resident(pid) > memory:
                 raise _Fault("memory", f"Used more than {memory / 1e9:.3g} GB.")
 
         with suppress(BrokenPipeError):
             server.stdin.write(os.fsencode(folder) + b"\n")
         pid = reply(lambda: None)
-        deadline = time.monotonic() + job.record.timeout
+        deadline = time.monotonic() + job.timeout
         code = reply(check_limits)
         if code == 0 and (folder / "record.json").exists():
             return Record.model_validate_json((folder / "record.json").read_bytes())

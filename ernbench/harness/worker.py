@@ -22,10 +22,13 @@ from pathlib import Path
 import numpy as np
 
 from ernbench.harness import fingerprint
+from ernbench.harness.aligning import align_classes
+from ernbench.harness.classifying import classify
 from ernbench.harness.datasets import load_splits
 from ernbench.harness.job import Job
-from ernbench.harness.measure import measure, timed, warm_up
+from ernbench.harness.timing import timed, warm_up
 from ernbench.methods.registry import make
+from ernbench.records import Record
 from ernbench.support import InvalidWarps, Unsuitable
 
 _NO_MEMORY = re.compile("out of memory|can't allocate memory")  # as torch says it
@@ -39,44 +42,55 @@ def peak_memory_mb() -> float:
 
 
 def run_job(job: Job, folder: Path) -> None:
-    record = job.record
+    drawings: dict[str, np.ndarray] = {}
     try:
-        if job.shipped_modules:
-            sys.path.insert(0, job.shipped_modules)
-        model = make(job.target, **job.params)
-        if job.shipped_modules and fingerprint.code_digest(type(model).__module__) != job.code:
-            raise RuntimeError("This worker has another version of ernbench or of the method.")
-        train, test = load_splits(job.dataset, job.files)
-        record.warmup_seconds = float(timed(lambda: warm_up(model, train.curves.channels))[1][0])
-        record.base_memory_mb = peak_memory_mb()
-        drawings = measure(job, model, train, test, record)
-        record.status, record.peak_memory_mb = "ok", peak_memory_mb()
-        device = str(job.params.get("device", "cpu"))
-        if device.startswith("cuda") and "torch" in sys.modules:
-            record.device = sys.modules["torch"].cuda.get_device_name(device)
+        record, drawings = _run_tasks(job)
     except Unsuitable as reason:
-        record, drawings = job.ended("skipped", str(reason)), {}
+        record = job.record(status="skipped", reason=str(reason))
     except Exception as error:
         traceback.print_exc()
-        out_of_memory = isinstance(error, MemoryError) or _NO_MEMORY.search(str(error))
         status = "invalid" if isinstance(error, InvalidWarps) else "error"
-        record = job.ended(
-            "memory" if out_of_memory else status, f"{type(error).__name__}: {error}"
-        )
-        drawings = {}
-    if record.status != "ok":
-        record.rows, record.accuracy = [], None
+        if isinstance(error, MemoryError) or _NO_MEMORY.search(str(error)):
+            status = "memory"
+        record = job.record(status=status, reason=f"{type(error).__name__}: {error}")
     if drawings:
         np.savez(folder / "sketch.npz", allow_pickle=False, **drawings)
     (folder / "record.json").write_text(record.model_dump_json(), "utf-8")
 
 
+def _run_tasks(job: Job) -> tuple[Record, dict[str, np.ndarray]]:
+    method = job.method
+    if job.shipped_modules:
+        sys.path.insert(0, job.shipped_modules)
+    model = make(method.target, **method.params)
+    if job.shipped_modules and fingerprint.code_digest(type(model).__module__) != method.code:
+        raise RuntimeError("This worker has another version of ernbench or of the method.")
+    train, test = load_splits(job.data.settings, job.data.files)
+    warmup = timed(lambda: warm_up(model, train.curves.channels))[1]
+    base_memory = peak_memory_mb()
+    aligned = align_classes(job, model, train, test)
+    classified = classify(method, model, train, test) if method.classify and test else {}
+    record = job.record(
+        status="ok",
+        rows=aligned.rows,
+        scored_on=aligned.protocol,
+        warmup_seconds=warmup.wall,
+        base_memory_mb=base_memory,
+        peak_memory_mb=peak_memory_mb(),
+        **classified,
+    )
+    device = str(method.params.get("device", "cpu"))
+    if device.startswith("cuda") and "torch" in sys.modules:
+        record.device = sys.modules["torch"].cuda.get_device_name(device)
+    return record, aligned.drawings
+
+
 def _preload(job: Job) -> None:
     """Import what jobs will share, once. A user's own module is only ever imported in a child."""
-    for module in job.preload:
+    for module in job.method.preload:
         import_module(module)
-    if job.target == "dpa":
-        warm_up(make("dpa", n_jobs=1), channels=1)
+    if job.method.role == "reference" and ":" not in job.method.target:
+        warm_up(make(job.method.target, n_jobs=1), channels=1)  # which loads the compiled search
     gc.freeze()
 
 

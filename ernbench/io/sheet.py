@@ -12,14 +12,55 @@ from ernbench.io.table import Reading
 from ernbench.support import InputError, unknown
 
 ID_WORDS = {
-    "id", "ids", "name", "curve", "series", "subject", "participant", "patient", "case", "trial",
-    "cycle", "run", "child", "person", "individual", "specimen", "key",
-}  # fmt: skip
+    "id",
+    "ids",
+    "name",
+    "curve",
+    "series",
+    "subject",
+    "participant",
+    "patient",
+    "case",
+    "trial",
+    "cycle",
+    "run",
+    "child",
+    "person",
+    "individual",
+    "specimen",
+    "key",
+}
 TIME_WORDS = {
-    "t", "x", "time", "times", "timestamp", "timepoint", "datetime", "date", "age", "day", "days",
-    "week", "month", "year", "years", "hour", "hours", "minute", "minutes", "min", "second",
-    "seconds", "sec", "ms", "frame", "step", "rt", "wavelength", "percent",
-}  # fmt: skip
+    "t",
+    "x",
+    "time",
+    "times",
+    "timestamp",
+    "timepoint",
+    "datetime",
+    "date",
+    "age",
+    "day",
+    "days",
+    "week",
+    "month",
+    "year",
+    "years",
+    "hour",
+    "hours",
+    "minute",
+    "minutes",
+    "min",
+    "second",
+    "seconds",
+    "sec",
+    "ms",
+    "frame",
+    "step",
+    "rt",
+    "wavelength",
+    "percent",
+}
 _SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
 
 

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ernbench.geometry.srvf import act, coarsen, elastic_variance, inner, integral, srvf
-from ernbench.geometry.warps import compose, identity, warp
+from ernbench.geometry.warps import compose, identity, resample, warp
 from ernbench.methods.options import Positive
 from ernbench.nn.losses import class_means
 from ernbench.nn.network import Network, cumulative_softmax, normalised_sum
@@ -23,13 +23,6 @@ _FEATURES, _PATCH, _WINDOW, _LOCAL_HIDDEN = 4, 4, 12, 24
 _REACH = 3.0  # cells that one local stage may move a point
 _BATCHES_AN_EPOCH = 10
 _HOLD = 100.0  # the weight that keeps the mean warp at the identity
-
-
-def _stretch(values: Tensor, length: int) -> Tensor:
-    """(n, m) values on an even grid of another length."""
-    if values.shape[1] == length:
-        return values
-    return F.interpolate(values[:, None], length, mode="linear", align_corners=True)[:, 0]
 
 
 def _zeroed(layer: nn.Linear) -> nn.Linear:
@@ -46,14 +39,19 @@ class DenseStage(nn.Module):
         super().__init__()
         hidden = _DENSE_HIDDEN
         self.layers = nn.Sequential(
-            nn.Linear(channels * (2 * cells + 1), hidden), nn.LayerNorm(hidden), nn.SiLU(),
-            nn.Linear(hidden, hidden), nn.LayerNorm(hidden), nn.SiLU(),
-            _zeroed(nn.Linear(hidden, slopes)), nn.Tanh(),
-        )  # fmt: skip
+            nn.Linear(channels * (2 * cells + 1), hidden),
+            nn.LayerNorm(hidden),
+            nn.SiLU(),
+            nn.Linear(hidden, hidden),
+            nn.LayerNorm(hidden),
+            nn.SiLU(),
+            _zeroed(nn.Linear(hidden, slopes)),
+            nn.Tanh(),
+        )
 
     def forward(self, curves: Tensor, moved: Tensor) -> Tensor:
         log_slopes = self.layers(torch.cat([curves, moved], dim=2).flatten(1))
-        return cumulative_softmax(_stretch(log_slopes, moved.shape[2]))
+        return cumulative_softmax(resample(log_slopes, moved.shape[2]))
 
 
 class LocalStage(nn.Module):
@@ -64,9 +62,11 @@ class LocalStage(nn.Module):
         super().__init__()
         self.cells = cells
         self.layers = nn.Sequential(
-            nn.Linear(_FEATURES * _WINDOW, _LOCAL_HIDDEN), nn.ReLU(inplace=True),
-            _zeroed(nn.Linear(_LOCAL_HIDDEN, 2 * _PATCH)), nn.Hardtanh(),
-        )  # fmt: skip
+            nn.Linear(_FEATURES * _WINDOW, _LOCAL_HIDDEN),
+            nn.ReLU(inplace=True),
+            _zeroed(nn.Linear(_LOCAL_HIDDEN, 2 * _PATCH)),
+            nn.Hardtanh(),
+        )
 
     def features(self, moved: Tensor, template: Tensor) -> Tensor:
         """By cell: how well Q matches, whether it would match better one or two cells along, and
@@ -116,7 +116,7 @@ class CascadeModule(nn.Module):
         coarse, warps = warps, warps.detach()
         local: Any
         for local in self.local:
-            warps = _stretch(warps, local.cells + 1)
+            warps = resample(warps, local.cells + 1)
             template = coarsen(self.template, local.cells)
             warps = compose(warps, local(act(integrals, warps.detach()), template))
         return coarse, warps
@@ -124,7 +124,7 @@ class CascadeModule(nn.Module):
     def forward(self, curves: Tensor) -> Tensor:
         start = torch.linspace(0, 1, self.cells + 1, device=curves.device).repeat(len(curves), 1)
         warps = self.stages(curves, integral(srvf(curves)) * self.scale, start)[1]
-        return _stretch(warps, curves.shape[2])
+        return resample(warps, curves.shape[2])
 
 
 def _harms(q: Tensor, warps: Tensor) -> bool:
@@ -182,14 +182,14 @@ class Cascade(Network):
         n, _, length = curves.shape
 
         def wave(size: Any, knots: int, points: int) -> Tensor:
-            return _stretch((size * torch.randn(n, knots)).to(curves), points)
+            return resample((size * torch.randn(n, knots)).to(curves), points)
 
         curves = curves * wave(0.2, 4, length).exp()[:, None] + wave(0.05, 12, length)[:, None]
         start = cumulative_softmax(wave(0.3 * torch.rand(n, 1), 6, module.cells))
         q = srvf(curves) * module.scale
         integrals, total = integral(q), curves.new_zeros(())
         for found in module.stages(curves, integrals, start):
-            moved = act(integrals, _stretch(found, length))
+            moved = act(integrals, resample(found, length))
             drift = found.mean(dim=0) - torch.linspace(0, 1, found.shape[1], device=found.device)
             total = total + elastic_variance(q, moved, class_means(moved, labels))
             total = total + _HOLD * drift.square().mean()

@@ -25,21 +25,12 @@ def adapt(source: ErnModule, target: ErnModule) -> None:
     for name, old in source.state_dict().items():
         new, value = weights[name], old
         if name.startswith("head") and old.ndim:
-            rows = _stretch(old.reshape(len(old), -1).T[None], len(new))
-            value = rows[0].T.reshape(new.shape)
+            value = resample(old.movedim(0, -1), len(new)).movedim(-1, 0)
         elif old.ndim == 3:
-            value = _stretch(old, new.shape[2]) * old.shape[2] / new.shape[2]
+            value = resample(old, new.shape[2]) * old.shape[2] / new.shape[2]
             if old.shape[1] != new.shape[1]:
                 value = value.sum(dim=1, keepdim=True) / new.shape[1]
         new.copy_(value)
-
-
-def _stretch(values: Tensor, length: int) -> Tensor:
-    return (
-        resample(values.contiguous(), length)
-        if values.shape[2] > 1
-        else values.repeat(1, 1, length)
-    )
 
 
 class TransferAll(ElasticRegNet):

@@ -36,10 +36,14 @@ def compare(results: Results, group: Group, suffix: str, terms: str) -> Section:
         if len(ranking.values) >= _FEWEST_FOR_PICTURES:
             bar = f"A bar joins methods that Wilcoxon with Holm cannot tell apart at {ALPHA}."
             scatter = f"Pairs of methods on {name}, with a point for each data set."
-            section.pictures.extend([
-                picture(f"ranks-{slug}", bar, figures.critical_difference, ranking, ranking.values),
-                picture(f"pairs-{slug}", scatter, figures.pairwise, ranking, ranking.values),
-            ])  # fmt: skip
+            section.pictures.extend(
+                [
+                    picture(
+                        f"ranks-{slug}", bar, figures.critical_difference, ranking, ranking.values
+                    ),
+                    picture(f"pairs-{slug}", scatter, figures.pairwise, ranking, ranking.values),
+                ]
+            )
     for k, (machine, times) in enumerate(results.times.groupby("machine"), 1):
         section.pictures.extend(_pareto(results, group, machine, times, f"pareto-{k}{suffix}"))
     return section
@@ -58,7 +62,7 @@ def _summary(results: Results, group: Group, suffix: str, terms: str) -> Table:
         if score == "centred_ratio":
             for ratio in RATIOS:
                 values = results.matrix(ratio).loc[ranking.values.index, group.methods]
-                add(ratio.removesuffix("_ratio").capitalize(), np.exp(np.log(values).mean()))
+                add(ratio.removesuffix("_ratio").capitalize(), geometric_mean(values))
         else:
             add(RANKED[score].capitalize(), ranking.values.mean(), score == "accuracy")
         add(f"Rank on {RANKED[score]}", ranking.ranks)
@@ -81,8 +85,8 @@ def _findings(results: Results, ranking: Ranking) -> str:
         )
     if not np.isnan(ranking.friedman):
         text += f" Friedman's test gives p = {ranking.friedman:.3g}."
-    networks = [m for m in results.implementing("ElasticRegNet") if m in ranking.ranks]
-    ours = results.implementing("ElasticRegNet", "TransferLast", "TransferAll", "Cascade")
+    networks = [m for m in results.in_role("subject") if m in ranking.ranks]
+    ours = results.in_role("subject", "variant")
     rivals = [m for m in ranking.ranks.index if m not in ours]
     if networks and rivals and count:
         text += _verdict(ranking, name, networks[0], rivals)
@@ -95,7 +99,7 @@ def _findings(results: Results, ranking: Ranking) -> str:
 def _verdict(ranking: Ranking, name: str, ern: str, rivals: list[str]) -> str:
     """Names every baseline that beats the paper's network, on average or on most data sets."""
     values, wins = ranking.values, ranking.wins
-    means = np.log(values).mean() if ranking.score in RATIOS else values.mean()
+    means = geometric_mean(values) if ranking.score in RATIOS else values.mean()
     losses = -means if ranking.score == "accuracy" else means
     better = [
         f"{m} (on {wins.loc[m, ern]} of {len(values)})"
@@ -128,13 +132,13 @@ def _tests(ranking: Ranking, name: str) -> Table:
 def _pareto(
     results: Results, group: Group, machine: Any, times: pd.DataFrame, name: str
 ) -> list[Picture]:
-    methods = [m for m in group.methods if m not in results.implementing("Identity")]
+    methods = [m for m in group.methods if m not in results.in_role("control")]
     cells = times.droplevel("machine")[["centred_ratio", "align_seconds", "total_seconds"]]
     wide = cells.dropna().unstack().reindex(group.datasets)
     wide = wide.loc[:, wide.columns.isin(methods, "method")].dropna(axis=1, how="all").dropna()
     if wide.empty or len(wide.columns.unique("method")) < 2:
         return []
-    points = wide.apply(geometric_mean).unstack(0)
+    points = geometric_mean(wide).unstack(0)
     caption = (
         f"Quality against time: geometric means over {counted(len(wide), 'data set')} on {machine}."
     )

@@ -37,15 +37,23 @@ def sections(
     for k, group in enumerate(groups(results), 1):
         found.append(comparison.compare(results, group, f"-{k}" * (k > 1), terms))
     ratio = "over the unaligned; several classes give their geometric mean."
-    by_dataset = Section("By data set", tables=[
-        tables.quality(results, terms),
-        *tables.timing(results, terms),
-        *tables.matrix(results, "centred_ratio", f"Centred variance {ratio} {terms}"),
-        *tables.matrix(results, "elastic_ratio", f"Elastic variance {ratio} {terms}"),
-        *tables.matrix(results, "accuracy", "Nearest-centroid accuracy on the test split, always "
-                       "fitted and tuned on the training split alone.", published),
-        *tables.matrix(results, "warp_error", f"Error against the true warps. {terms}"),
-    ])  # fmt: skip
+    by_dataset = Section(
+        "By data set",
+        tables=[
+            tables.quality(results, terms),
+            *tables.timing(results, terms),
+            *tables.matrix(results, "centred_ratio", f"Centred variance {ratio} {terms}"),
+            *tables.matrix(results, "elastic_ratio", f"Elastic variance {ratio} {terms}"),
+            *tables.matrix(
+                results,
+                "accuracy",
+                "Nearest-centroid accuracy on the test split, always "
+                "fitted and tuned on the training split alone.",
+                published,
+            ),
+            *tables.matrix(results, "warp_error", f"Error against the true warps. {terms}"),
+        ],
+    )
     ratios = results.matrix("variance_ratio").dropna(how="all").dropna(axis=1, how="all")
     if 0 < len(ratios) <= _MOST_BARS:
         caption = "The paper's score, uncentred, over the unaligned."
@@ -109,7 +117,7 @@ def _curve_pictures(results: Results, sketches: dict[str, Path]) -> list[Picture
     """For each data set, five panels for each method, from its first seed."""
     chosen: dict[str, dict[str, Record]] = defaultdict(dict)
     for record in results.records:
-        if record.status == "ok" and record.implementation != "Identity":
+        if record.status == "ok" and record.role != "control":
             chosen[record.dataset].setdefault(record.method, record)
     pictures = []
     for dataset, own in chosen.items():

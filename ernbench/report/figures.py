@@ -68,9 +68,15 @@ def bars(ratios: pd.DataFrame) -> Figure:
     long = ratios.rename_axis(index="dataset", columns="method").stack().dropna()
     palette = sns.color_palette("tab10" if ratios.shape[1] <= 10 else "tab20", ratios.shape[1])
     sns.barplot(
-        long.rename("ratio").reset_index(), x="dataset", y="ratio", hue="method",
-        hue_order=list(ratios.columns), palette=palette, errorbar=None, ax=axes,
-    )  # fmt: skip
+        long.rename("ratio").reset_index(),
+        x="dataset",
+        y="ratio",
+        hue="method",
+        hue_order=list(ratios.columns),
+        palette=palette,
+        errorbar=None,
+        ax=axes,
+    )
     axes.set(xlabel="", ylabel="Variance over unaligned")
     axes.tick_params(axis="x", labelrotation=15, labelsize=8)
     if axes.get_legend():

@@ -9,13 +9,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ernbench.records import Record
+from ernbench.records import Record, Role
 from ernbench.support import counted
 
 SCORES = [
-    "variance_before", "variance", "centred_variance", "elastic_variance_before",
-    "elastic_variance", "warp_size", "drift", "roughness", "warp_error",
-]  # fmt: skip
+    "variance_before",
+    "variance",
+    "centred_variance",
+    "elastic_variance_before",
+    "elastic_variance",
+    "warp_size",
+    "drift",
+    "roughness",
+    "warp_error",
+]
 TIMES = ["fit_seconds", "align_seconds", "fit_cpu_seconds", "align_cpu_seconds"]
 RATIOS = {
     "variance_ratio": ("variance", "variance_before"),
@@ -23,10 +30,28 @@ RATIOS = {
     "elastic_ratio": ("elastic_variance", "elastic_variance_before"),
 }
 _COLUMNS = [
-    "dataset", "label", "method", "seed", "status", "n_train", "n_test", "length", "channels",
-    *SCORES, "accuracy", *TIMES, "warmup_seconds", "peak_memory_mb", "base_memory_mb", "protocol",
-    "smoothing", "search", "parameters", "machine", "reason",
-]  # fmt: skip
+    "dataset",
+    "label",
+    "method",
+    "seed",
+    "status",
+    "n_train",
+    "n_test",
+    "length",
+    "channels",
+    *SCORES,
+    "accuracy",
+    *TIMES,
+    "warmup_seconds",
+    "peak_memory_mb",
+    "base_memory_mb",
+    "protocol",
+    "smoothing",
+    "search",
+    "parameters",
+    "machine",
+    "reason",
+]
 _TEXT = {"dataset", "label", "method", "status", "protocol", "search", "machine", "reason"}
 _SMALLEST_RATIO = 1e-6  # a perfect alignment must not take a geometric mean to zero
 _PLACE = ["dataset", "method"]
@@ -52,12 +77,14 @@ class Results:
         """Data sets by methods."""
         return self.cells[column].unstack().reindex(index=self.datasets, columns=self.methods)
 
-    def implementing(self, *classes: str) -> list[str]:
-        return list(dict.fromkeys(r.method for r in self.records if r.implementation in classes))
+    def in_role(self, *roles: Role) -> list[str]:
+        return list(dict.fromkeys(r.method for r in self.records if r.role in roles))
 
 
-def geometric_mean(values: Any) -> float:
-    return float(np.exp(np.log(values).mean()))
+def geometric_mean(values: pd.DataFrame, by: pd.Series | None = None) -> Any:
+    """Of each column, without its gaps; within groups, where `by` names them."""
+    logarithms = np.log(values)
+    return np.exp((logarithms if by is None else logarithms.groupby(by)).mean())
 
 
 def machine(record: Record) -> str:
@@ -75,17 +102,17 @@ def gather(records: list[Record]) -> Results:
     rows = rows.astype({c: object if c in _TEXT else float for c in _COLUMNS if c != "seed"})
     for name, (after, before) in RATIOS.items():
         ratio = rows[after] / rows[before].where(rows[before] > 0)
-        rows[name] = np.log(ratio.clip(lower=_SMALLEST_RATIO))
+        rows[name] = ratio.clip(lower=_SMALLEST_RATIO)
     rows["failed"] = rows.status != "ok"
     jobs = rows.groupby("record").agg(
         **{c: (c, "first") for c in (*_PLACE, "seed", "machine", "protocol", "search", "label")},
-        **{c: (c, "mean") for c in (*SCORES, *RATIOS, "accuracy", "smoothing", "length")},
+        **{c: (c, "mean") for c in (*SCORES, "accuracy", "smoothing", "length")},
         **{c: (c, "sum") for c in (*TIMES, "n_train", "n_test")},
         **{c: (c, "max") for c in ("peak_memory_mb", "base_memory_mb", "failed")},
         classes=("label", "size"),
         defined=("centred_ratio", "count"),
     )
-    jobs[list(RATIOS)] = np.exp(jobs[list(RATIOS)])
+    jobs[list(RATIOS)] = geometric_mean(rows[list(RATIOS)], by=rows.record)
     jobs["status"] = rows[rows.failed].groupby("record").status.first()
     jobs["total_seconds"] = jobs.fit_seconds + jobs.align_seconds * (jobs.protocol != "joint")
     once = jobs.sort_values(["failed", "machine"], kind="stable").drop_duplicates([*_PLACE, "seed"])
@@ -129,11 +156,14 @@ def _named(records: list[Record]) -> list[Record]:
         with_data, "dataset", lambda r: {"classes": r.classes, "data": r.data_digest[:6]}
     )
     return [
-        r.model_copy(update={
-            "method": methods[id(r)], "dataset": datasets.get(id(r), r.dataset),
-        })
+        r.model_copy(
+            update={
+                "method": methods[id(r)],
+                "dataset": datasets.get(id(r), r.dataset),
+            }
+        )
         for r in records
-    ]  # fmt: skip
+    ]
 
 
 def _distinguish(

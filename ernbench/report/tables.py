@@ -45,13 +45,20 @@ def quality(results: Results, terms: str) -> Table:
             if cell.status != "ok":
                 rows.append([dataset, _method(method, cell), *[""] * 3, cell.status, *[""] * 5])
                 continue
-            rows.append([
-                dataset, _method(method, cell),
-                cell.label if cell.classes == 1 else f"all {cell.classes:.0f}",
-                f"{cell.n_train:.0f}/{cell.n_test:.0f}×{cell.length:.0f}",
-                figure(cell.variance_before), *scores[:2], figure(cell.elastic_variance_before),
-                scores[2], f"{cell.warp_size:.3f}", f"{cell.drift:.3f}",
-            ])  # fmt: skip
+            rows.append(
+                [
+                    dataset,
+                    _method(method, cell),
+                    cell.label if cell.classes == 1 else f"all {cell.classes:.0f}",
+                    f"{cell.n_train:.0f}/{cell.n_test:.0f}×{cell.length:.0f}",
+                    figure(cell.variance_before),
+                    *scores[:2],
+                    figure(cell.elastic_variance_before),
+                    scores[2],
+                    f"{cell.warp_size:.3f}",
+                    f"{cell.drift:.3f}",
+                ]
+            )
     header = ["Data set", "Method", "Class", "Fit/scored×T", "Before", "Variance", "Centred"]
     header += ["Elastic before", "Elastic", "Warp size", "Drift"]
     caption = f"Variance before and after alignment; several classes are averaged. {terms}"
@@ -60,8 +67,8 @@ def quality(results: Results, terms: str) -> Table:
 
 def timing(results: Results, terms: str) -> list[Table]:
     """A table for each machine, so that no speed is taken across two."""
-    tables, idle = [], results.implementing("Identity")
-    references = sorted(results.implementing("DPA"), key=lambda name: name != "dpa")
+    tables, idle = [], results.in_role("control")
+    references = sorted(results.in_role("reference"), key=lambda name: name != "dpa")
     for k, machine in enumerate(results.times.index.unique("machine"), 1):
         rows = []
         for dataset, cells in _by_dataset(results, results.times.loc[machine]):
@@ -73,12 +80,16 @@ def timing(results: Results, terms: str) -> list[Table]:
                     getattr(dpa, time, np.nan) / getattr(cell, time)
                     for time in ("align_seconds", "total_seconds")
                 ]
-                rows.append([
-                    dataset, _method(method, cell),
-                    _value(cell, "fit_seconds", 3), _value(cell, "align_seconds", 3),
-                    *(GAP if np.isnan(x) else f"{figure(x, digits=3)}×" for x in speeds),
-                    figure(cell.peak_memory_mb, digits=3),
-                ])  # fmt: skip
+                rows.append(
+                    [
+                        dataset,
+                        _method(method, cell),
+                        _value(cell, "fit_seconds", 3),
+                        _value(cell, "align_seconds", 3),
+                        *(GAP if np.isnan(x) else f"{figure(x, digits=3)}×" for x in speeds),
+                        figure(cell.peak_memory_mb, digits=3),
+                    ]
+                )
         header = ["Data set", "Method", "Fit (s)", "Align (s)", "Speed aligning"]
         header += ["Speed with fitting", "Peak MB"]
         caption = (

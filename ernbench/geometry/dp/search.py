@@ -103,7 +103,7 @@ class Search(Problem):
             warps = rough._run(*halved).warps
         else:
             warps = rough._run(*halved, rough._guides(*halved), _ROUGH_RADIUS, widen=True).warps
-        return resample(warps[:, None], q.shape[-1] + 1)[:, 0]
+        return resample(warps, q.shape[-1] + 1)
 
     def _run(
         self,

@@ -1,0 +1,57 @@
+"""Clocks for a job's child process."""
+
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+
+from ernbench.datasets import simulation
+from ernbench.methods import fitting
+from ernbench.methods.aligner import Aligner
+
+_REPEATS, _REPEAT_BELOW = 5, 0.1
+
+
+class Seconds(NamedTuple):
+    wall: float
+    cpu: float
+
+
+def timed(work: Callable[[], Any]) -> tuple[Any, Seconds]:
+    """The result, and how long it took."""
+    start = _clocks()
+    result = work()
+    return result, Seconds(*(_clocks() - start).tolist())
+
+
+def timed_at_best(work: Callable[[], Any]) -> tuple[Any, Seconds]:
+    """`timed`, but short work is timed as the best of a few."""
+    result, seconds = timed(work)
+    for _ in range(_REPEATS - 1):
+        if seconds.wall < _REPEAT_BELOW:
+            seconds = min(seconds, timed(work)[1])
+    return result, seconds
+
+
+def _clocks() -> np.ndarray:
+    torch = sys.modules.get("torch")
+    if torch and torch.cuda.is_initialized():
+        torch.cuda.synchronize()
+    return np.array([time.perf_counter(), time.process_time()])
+
+
+def warm_up(model: Aligner, channels: int) -> None:
+    """Compile and load on a toy problem. Any real fault will show again on the real one."""
+    brief = {key: 1 for key in ("epochs", "max_iter") if key in model.get_params()}
+    toy = simulation.warped(max(model.min_curves, 4), max(model.min_length, 48), seed=0)[0]
+    toy = np.repeat(toy[:, None], channels, axis=1)
+    with warnings.catch_warnings(), suppress(Exception):
+        warnings.simplefilter("ignore")
+        model = clone(model).set_params(**brief)
+        fitting.fit(model, toy)
+        model.distance(toy)
