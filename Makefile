@@ -1,12 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+OLDEST ?= $(VENV)/oldest
 SUITE ?= quick
 BASE ?= $(shell cat results/asv/accepted)
 COMMIT ?= HEAD
 BENCH ?= .
 
-.PHONY: run test peers bench bench-compare
+.PHONY: run test test-oldest peers bench bench-compare
 
 run: $(VENV)/.run
 	$(BIN)/ernbench run suite=$(SUITE)
@@ -17,6 +18,14 @@ test: $(VENV)/.dev
 	$(BIN)/mypy
 	PYTHONPATH=baselines $(BIN)/lint-imports
 	$(BIN)/pytest -q -n 2
+
+# Every library that pyproject.toml names, at its lower bound. torch is then a download of 3 GB.
+test-oldest: $(VENV)/.dev
+	$(BIN)/pip install -q uv
+	$(BIN)/uv venv -q --allow-existing $(OLDEST)
+	$(BIN)/uv pip install -q -p $(OLDEST) --resolution lowest-direct -e '.[cluster]'
+	$(BIN)/uv pip install -q -p $(OLDEST) hypothesis pytest pytest-xdist
+	$(OLDEST)/bin/pytest -q -n 2
 
 peers: $(VENV)/.run
 	$(BIN)/pip install -q -c constraints.txt -e '.[peers]'
