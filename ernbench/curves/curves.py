@@ -52,6 +52,11 @@ class Curves:
     def shares_grid(self) -> bool:
         return (self.times is None or self.times.ndim == 1) and self.lengths.min() == self.longest
 
+    @property
+    def step(self) -> float:
+        """The usual gap between samples, as a fraction of the span."""
+        return 1 / (float(np.median(self.lengths)) - 1)
+
     def time_table(self) -> np.ndarray:
         """The time of every sample, as a read-only (n, width) view."""
         width = self.values.shape[2]

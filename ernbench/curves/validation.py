@@ -41,6 +41,41 @@ def as_curves(X: Any, t: Any = None, trailing_nan: str = "auto", ids: Any = None
     return Curves(values, lengths, flat, times, ids, columns, reading, notes)
 
 
+def as_numbers(values: Any, name: str) -> np.ndarray:
+    """A table of numbers that goes with the curves, as floats."""
+    try:
+        array = np.asanyarray(values)
+    except ValueError:
+        raise InputError(f"The rows of {name} must have one length.") from None
+    return _seconds(array) if array.dtype.kind in "Mm" else _real(array, name).astype(float)
+
+
+def as_landmarks(landmarks: Any, curves: Curves) -> np.ndarray:
+    """(n, m) landmarks in the curves' time units, as fractions of each curve's span."""
+    marks = as_numbers(landmarks, "landmarks")
+    marks = marks[:, None] if marks.ndim == 1 else marks
+    if marks.ndim != 2 or len(marks) != len(curves):
+        raise InputError(
+            f"landmarks needs a row for each of the {len(curves)} curves, not shape {marks.shape}."
+        )
+    if not (np.isfinite(marks).sum(axis=0) > 1).any():
+        raise InputError("No landmark is marked on more than one curve.")
+    start, span = curves.extent()
+    fractions = (marks - start) / span
+    if (outside := np.argwhere(np.abs(fractions - 0.5) > 0.5 + 1e-9)).size:
+        row, column = outside[0]
+        raise InputError(
+            f"Curve {row} has a landmark at {marks[row, column]:g}, but runs from "
+            f"{start[row, 0]:g} to {start[row, 0] + span[row, 0]:g}."
+        )
+    if np.nanmax(fractions) <= curves.step < 0.1:
+        raise InputError(
+            "Every landmark lies within the first sample. Give them in the curves' time units, or "
+            "in samples where there are none, and not as fractions."
+        )
+    return fractions.clip(0, 1)
+
+
 def check_size(n: int, channels: int, length: int) -> None:
     """Refuse input past the stated limits, and say what would fit."""
     if length > MAX_LENGTH:

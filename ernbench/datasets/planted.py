@@ -1,0 +1,168 @@
+"""Copies of one real curve under known warps, which give any data set a ground truth.
+
+This generator is frozen: results are comparable only while it stays as it is, and it must never be
+tuned toward a method. It uses no aligner, and `RandomState`, whose stream NumPy does not change.
+"""
+
+import hashlib
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.fft import dct, idct
+from scipy.interpolate import PchipInterpolator
+from scipy.ndimage import gaussian_filter1d, uniform_filter1d
+from scipy.signal import find_peaks
+from scipy.spatial.distance import pdist, squareform
+
+from ernbench.curves.curves import Curves
+from ernbench.geometry.warps import resample
+from ernbench.support import Unsuitable, unknown
+
+Random = np.random.RandomState
+
+COPIES, MOST_SAMPLES = 24, 256
+FAMILIES = ("smooth", "kinked", "rough")
+NUISANCES = ("clean", "heights", "white", "correlated", "features", "all")
+_MEMBERS = 30  # curves of the class that are looked at
+_SMALLEST, _USUAL, _LARGEST = 0.15, 0.3, 0.6  # differences within a class, over the shape's size
+_WHEN_TOGETHER = 0.6  # the strength of each nuisance in "all"
+
+
+class Planted(NamedTuple):
+    curves: np.ndarray  # (COPIES, channels, T)
+    true_warps: np.ndarray  # w, where curve i is its own version of the shape, composed with w[i]
+
+
+class _Differences(NamedTuple):
+    """How the curves of a class differ from their nearest neighbours, by channel."""
+
+    size: np.ndarray  # (channels, 1), over the standard deviation of the shape
+    spectrum: np.ndarray  # (channels, T): the size of each cosine
+    envelope: np.ndarray  # (channels, T): the size along the curve
+
+
+def parse_mix(mix: str) -> tuple[str, str]:
+    """A mix is a family of warps and a nuisance, as in "rough-all"."""
+    family, _, nuisance = mix.partition("-")
+    if family not in FAMILIES or nuisance not in NUISANCES:
+        raise unknown("mix", mix, [f"{f}-{n}" for f in FAMILIES for n in NUISANCES])
+    return family, nuisance
+
+
+def plant(members: Curves, mix: str, stream: str) -> Planted:
+    """Warp and disturb copies of a class's most central curve. `stream` names the random stream."""
+    family, nuisance = parse_mix(mix)
+    rng = Random(np.frombuffer(hashlib.sha256(f"{stream}/{mix}".encode()).digest(), "<u4"))
+    sample = _shortened(members[np.unique(np.linspace(0, len(members) - 1, _MEMBERS).astype(int))])
+    sample = sample[np.ptp(sample, axis=2).any(axis=1)]
+    if not len(sample) or sample.shape[2] < 8:
+        raise Unsuitable("Warps can be planted only on a curve that varies and has 8 samples.")
+    spread = sample.std(axis=2).mean(axis=0)[:, None]
+    standard = (sample - sample.mean(axis=2, keepdims=True)) / np.where(spread > 0, spread, 1)
+    gaps = squareform(pdist(standard.reshape(len(sample), -1)))
+    shape = sample[gaps.sum(axis=1).round(6).argmin()]
+    differences, deviation = _differences(standard, gaps), shape.std(axis=1, keepdims=True)
+    size = differences.size * (_WHEN_TOGETHER if nuisance == "all" else 1.0)
+
+    copies = np.repeat(shape[None], COPIES, axis=0)
+    if nuisance in ("features", "all"):
+        copies = _with_odd_features(copies, rng)
+    if nuisance in ("heights", "all"):
+        level = np.median(shape, axis=1, keepdims=True)
+        gain, baseline = _waves(copies.shape, 8, rng), _waves(copies.shape, 3, rng)
+        copies = level + (copies - level) * np.exp(0.7 * size * gain)
+        copies += 0.7 * size * deviation * baseline
+    if nuisance in ("correlated", "all"):
+        noise = idct(rng.normal(size=copies.shape) * differences.spectrum, norm="ortho")
+        copies += size * deviation * differences.envelope * noise
+    warps = _WARPS[family](shape.shape[1], rng)
+    grid = np.linspace(0, 1, shape.shape[1])
+    with np.errstate(over="ignore", divide="ignore"):  # the interpolator inverts tiny slopes
+        lines = [PchipInterpolator(grid, copy, axis=1) for copy in copies]
+    curves = np.array([line(warp) for line, warp in zip(lines, warps, strict=True)])
+    if nuisance in ("white", "all"):
+        curves += 0.5 * size * deviation * rng.normal(size=curves.shape)
+    return Planted(curves, warps)
+
+
+def _shortened(curves: Curves) -> np.ndarray:
+    """On an even grid of at most MOST_SAMPLES, averaged first so that no peak is stepped over."""
+    values = curves.even(int(np.median(curves.lengths)))
+    if values.shape[2] <= MOST_SAMPLES:
+        return values
+    averaged = uniform_filter1d(values, round(values.shape[2] / MOST_SAMPLES), mode="nearest")
+    return resample(averaged, MOST_SAMPLES)
+
+
+def _differences(standard: np.ndarray, gaps: np.ndarray) -> _Differences:
+    """Nearest neighbours differ little in timing, so what is left is mostly a difference in shape.
+
+    A class of one curve gets the usual size, and a spectrum that fades past a dozen cosines.
+    """
+    _, channels, length = standard.shape
+    nearest = np.where(gaps > 1e-6, gaps, np.inf).argmin(axis=1)
+    left = (standard - standard[nearest]) / np.sqrt(2)
+    size = np.sqrt(np.mean(left**2, axis=(0, 2)))[:, None]
+    power = gaussian_filter1d(np.mean(dct(left, norm="ortho") ** 2, axis=0), 1.0)
+    local = gaussian_filter1d(np.mean(left**2, axis=0), length / 20)
+    known = size > 1e-6
+    power = np.where(known, power, 1 / (1 + (np.arange(length) / 12) ** 4))
+    local = np.where(known, local, 1.0)
+    spectrum, envelope = (np.sqrt(x / x.mean(axis=1, keepdims=True)) for x in (power, local))
+    return _Differences(np.where(known, size.clip(_SMALLEST, _LARGEST), _USUAL), spectrum, envelope)
+
+
+def _with_odd_features(copies: np.ndarray, rng: Random) -> np.ndarray:
+    """In each of a third of the copies, one of the four largest peaks or dips of the first channel
+    that varies is missing or inverted. One that is wider than a quarter of the span is kept."""
+    shape = copies[0].copy()
+    features: list[tuple[float, float, float]] = []
+    leading = shape[np.ptp(shape, axis=1).astype(bool).argmax()]
+    widest = len(leading) / 4
+    for sign in (1, -1):
+        found = find_peaks(sign * leading, prominence=0, width=(0, widest), rel_height=0.8)[1]
+        features += zip(found["prominences"], found["left_ips"], found["right_ips"], strict=True)
+    largest = sorted(features, reverse=True)[:4]
+    for copy in copies[: COPIES // 3 if largest else 0]:
+        _, left, right = largest[rng.randint(len(largest))]
+        stretch = slice(int(left), int(np.ceil(right)) + 1)
+        part = shape[:, stretch]
+        chord = np.linspace(part[:, 0], part[:, -1], part.shape[1], axis=1)
+        copy[:, stretch] = chord + rng.choice([0.0, -0.5]) * (part - chord)
+    return copies[rng.permutation(COPIES)]
+
+
+def _waves(shape: tuple[int, ...], orders: int, rng: Random) -> np.ndarray:
+    """Smooth random curves of unit variance: sums of the first few cosines."""
+    cosines = np.cos(np.pi * np.outer(np.arange(orders), np.linspace(0, 1, shape[-1])))
+    return rng.normal(size=(*shape[:-1], orders)) @ cosines / np.sqrt((orders + 1) / 2)
+
+
+def _from_log_slopes(log_slopes: np.ndarray) -> np.ndarray:
+    warps = np.cumulative_sum(np.exp(log_slopes), axis=1, include_initial=True)
+    return warps / warps[:, -1:]
+
+
+def _cosine_warps(length: int, deviations: np.ndarray, rng: Random) -> np.ndarray:
+    orders, middles = (
+        np.arange(1, len(deviations) + 1),
+        (np.arange(length - 1) + 0.5) / (length - 1),
+    )
+    cosines = np.cos(np.pi * np.outer(orders, middles))
+    return _from_log_slopes(rng.normal(0, deviations, (COPIES, len(orders))) @ cosines)
+
+
+def _kinked_warps(length: int, rng: Random) -> np.ndarray:
+    """Straight between four kinks, which lie elsewhere in each copy."""
+    kinks = rng.uniform(size=(COPIES, 4, 1))
+    pieces = (kinks < (np.arange(length - 1) + 0.5) / (length - 1)).sum(axis=1)
+    return _from_log_slopes(np.take_along_axis(rng.normal(0, 0.25, (COPIES, 5)), pieces, axis=1))
+
+
+# Each family moves a point by about 3.5% of the span, as a root mean square.
+_WARPS: dict[str, Callable[[int, Random], np.ndarray]] = {
+    "smooth": lambda length, rng: _cosine_warps(length, 0.15 / np.arange(1, 4), rng),
+    "kinked": _kinked_warps,
+    "rough": lambda length, rng: _cosine_warps(length, 0.14 / np.arange(1, 41) ** 0.6, rng),
+}
