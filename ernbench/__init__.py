@@ -15,6 +15,7 @@ _HOMES = {
     "make": "methods.registry",
     "load": "methods.registry",
     "distances": "analysis.distances",
+    "score": "analysis.scoring",
     "Aligner": "methods.aligner",
     "Alignment": "curves.alignment",
     "NearestTemplate": "analysis.classifier",

@@ -43,6 +43,15 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     return InputError(f"Unknown {kind} {name!r}.{hint}")
 
 
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put the file's name in front of any complaint about its content."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
 def key_values(arguments: Iterable[str], example: str) -> dict[str, str]:
     """Arguments of the form key=value. The last value of a key counts."""
     pairs = [argument.partition("=") for argument in arguments]

@@ -2,17 +2,17 @@
 
 import json
 import tempfile
-import warnings
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, echo
 
+from ernbench.cli import shared
 from ernbench.support import InputError, key_values
 
 
 def align(
-    file: Annotated[Path, Argument(help="CSV, TSV, xlsx, .npy, .ts or .arff.")],
+    file: shared.File,
     options: Annotated[
         list[str] | None, Argument(help="The method's other options, such as penalty=2.")
     ] = None,
@@ -29,26 +29,21 @@ def align(
     template: Annotated[Path | None, Option(help="A file with one curve to align to.")] = None,
     save_model: Annotated[Path | None, Option(help="Save the fitted model here.")] = None,
     model: Annotated[Path | None, Option(help="Apply this saved model.")] = None,
-    layout: Annotated[
-        Literal["rows", "columns", "long", "labelled"] | None,
-        Option(help="A curve a row, a curve a column, a sample a row, or a class label first."),
-    ] = None,
-    header: Annotated[bool | None, Option(help="Whether the first row is a header.")] = None,
-    id_: Annotated[str | None, Option("--id", help="The column of ids.")] = None,
-    time: Annotated[str | None, Option(help="The column of times.")] = None,
-    value: Annotated[list[str] | None, Option(help="A column to align; repeatable.")] = None,
-    decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")] = None,
-    day_first: Annotated[
-        bool | None, Option("--day-first/--month-first", help="The order in dates.")
-    ] = None,
-    sheet: Annotated[str | None, Option(help="The sheet of a workbook.")] = None,
-    encoding: Annotated[str, Option(help="Of a text file.")] = "utf-8-sig",
+    layout: shared.Layout = None,
+    header: shared.Header = None,
+    id_: shared.Id = None,
+    time: shared.Time = None,
+    value: shared.Values = None,
+    decimal: shared.Decimal = None,
+    day_first: shared.DayFirst = None,
+    sheet: shared.Sheet = None,
+    encoding: shared.Encoding = "utf-8-sig",
 ) -> None:
     """Align the curves in a file. Writes aligned.csv, warps.csv, template.csv and a figure."""
     from ernbench.io.export import FILES, write_alignment
     from ernbench.io.files import read_table
     from ernbench.io.table import Reading
-    from ernbench.methods import registry
+    from ernbench.methods import fitting, registry
 
     flags = {"derivative": derivative, "max_shift": max_shift, "trailing_nan": trailing_nan}
     params: dict[str, Any] = {name: flag for name, flag in flags.items() if flag is not None}
@@ -66,20 +61,12 @@ def align(
 
     values = tuple(value or ())
     reading = Reading(layout, header, id_, time, values, decimal, day_first, sheet, encoding)
-    table = read_table(file, reading)
-    try:
-        usual = aligner.preparation_.trailing_nan if model else aligner.trailing_nan
-        curves = table.curves(trailing_nan or usual)
-    except InputError as error:
-        raise InputError(f"{file}: {error}") from None
-    echo("\n".join([f"Read {table.describe(curves)}", *table.notes]))
+    usual = fitting.fit_of(aligner).preparation.trailing_nan if model else aligner.trailing_nan
+    table, curves = shared.read(file, reading, trailing_nan or usual)
     if template:
         aligner.set_params(template=given.at(curves.grid()[None])[0])
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
-        result = aligner.align(curves) if model else aligner.fit_align(curves)
-    for message in dict.fromkeys(str(warning.message) for warning in caught):
-        echo(f"Note: {message}")
+    with shared.notes_printed():
+        result = fitting.align(aligner, curves) if model else fitting.fit(aligner, curves)
 
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".writing-", dir=out) as scratch:

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from ernbench.curves.alignment import Alignment
-from ernbench.io.table import Table
-from ernbench.support import inert
+from ernbench.curves.curves import Curves
+from ernbench.io.table import Table, numbered
+from ernbench.support import inert, replacing
 
 FILES = ("aligned.csv", "warps.csv", "template.csv", "alignment.png")
 
@@ -46,6 +47,15 @@ def write_alignment(folder: Path, table: Table, result: Alignment) -> None:
         with open(folder / name, "w", encoding="utf-8", newline="") as file:
             _write(file, rows)
     result.plot().savefig(folder / FILES[3], dpi=110)
+
+
+def write_curves(path: Path, curves: Curves) -> None:
+    """A curve a row, on the grid of their warps: their times, or fractions where those differ."""
+    grid = curves.grid()
+    heading = curves.time_table()[0, : len(grid)] if curves.shares_grid else grid
+    rows = _wide({"id": numbered(len(curves))}, _texts(heading), curves.at(grid[None]))
+    with replacing(path) as temporary, open(temporary, "w", encoding="utf-8", newline="") as file:
+        _write(file, rows)
 
 
 Row = tuple[list[Any], np.ndarray]  # its cells of text, and then its values

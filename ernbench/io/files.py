@@ -11,7 +11,7 @@ from ernbench.io.layouts import read_sheet
 from ernbench.io.sheet import split
 from ernbench.io.spelling import class_names, number
 from ernbench.io.table import Reading, Table, numbered
-from ernbench.support import InputError
+from ernbench.support import InputError, naming
 
 _ARCHIVE_NAME = re.compile(r".*_(TRAIN|TEST)(?i:\.tsv|\.txt)?")
 
@@ -19,7 +19,7 @@ _ARCHIVE_NAME = re.compile(r".*_(TRAIN|TEST)(?i:\.tsv|\.txt)?")
 def read_table(path: Path, reading: Reading | None = None) -> Table:
     """The curves of a delimited, xlsx, npy, ts or arff file. Every error names the file."""
     reading, suffix = reading or Reading(), path.suffix.lower()
-    try:
+    with naming(path):
         check_file(path)
         if suffix == ".npy":
             return _array(path, reading)
@@ -31,8 +31,6 @@ def read_table(path: Path, reading: Reading | None = None) -> Table:
         if reading.layout is None and _is_archive_file(path, cells.text[:, 0].tolist()):
             reading = replace(reading, layout="labelled")
         return read_sheet(split(cells, reading))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _is_archive_file(path: Path, first_column: list[str]) -> bool:

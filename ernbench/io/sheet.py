@@ -128,10 +128,9 @@ class Sheet:
 
 def split(cells: Cells, reading: Reading) -> Sheet:
     decimal = reading.decimal or spelling.decimal_mark(cells)
-    top, notes = _title_rows(cells, decimal), []
-    if top:
-        notes.append(f"Skipped {top} title line(s).")
-    cells = cells[top:].trimmed()
+    lines, cells, notes = len(cells.lines), without_title(cells, decimal), []
+    if skipped := lines - len(cells.lines):
+        notes.append(f"Skipped {skipped} title line(s).")
     values, words = spelling.numbers(cells.text, decimal)
     header = reading.header
     if header is None:
@@ -149,6 +148,10 @@ def split(cells: Cells, reading: Reading) -> Sheet:
         )
     names = cells.text[0].tolist() if header else None
     return Sheet(names, cells[first:], values[first:], words[first:], decimal, reading, notes)
+
+
+def without_title(cells: Cells, decimal: str) -> Cells:
+    return cells[_title_rows(cells, decimal) :].trimmed()
 
 
 def _holds_units(cells: Cells, values: np.ndarray, words: np.ndarray) -> bool:
