@@ -21,9 +21,10 @@ FAILURES = ("error", "invalid", "crashed", "memory", "timeout")
 
 
 class Row(BaseModel):
-    """One class of a data set."""
+    """One class of a data set, or one mix of warps planted on it."""
 
     label: str
+    mix: str = ""  # of the planted curves on which the warp error was taken
     status: Status = "ok"
     reason: str = ""
     n_train: int
@@ -49,6 +50,8 @@ class Record(BaseModel):
     protocol: str
     classes: str  # "all", "one", or the label that was asked for
     data_digest: str = ""
+    field: str = ""  # data sets of one field weigh as much as one data set
+    part: str = "reported"
     sweep: str | None = None  # "n" or "T", for a point of a scaling curve
     timeout: float
     status: Status = "missing"
@@ -65,6 +68,7 @@ class Record(BaseModel):
     base_memory_mb: float | None = None
     accuracy: float | None = None
     test_curves: int | None = None
+    classifier: str = ""  # "nearest template", or a plug-in's "own distance"
     tuned: dict[str, Any] = {}  # what cross-validation chose for the classifier
     rows: list[Row] = []
 
@@ -116,10 +120,16 @@ def _parse(fields: Any, path: Path) -> Record:
 
 
 def _from_format_1(record: Record) -> Record:
-    """Format 1 had no roles: reports knew a method by the name of its class."""
+    """Format 1 had no roles: reports knew a method by the name of its class.
+
+    Its warp error was not centred, so a constant warp could win it. It is kept under another name.
+    """
     roles: dict[str, Role] = {"DPA": "reference", "ElasticRegNet": "subject", "Identity": "control"}
     roles |= dict.fromkeys(("TransferLast", "TransferAll", "Cascade"), "variant")
     record.format, record.role = FORMAT, roles.get(record.implementation, "rival")
+    for row in record.rows:
+        if "warp_error" in row.measures:
+            row.measures["uncentred_warp_error"] = row.measures.pop("warp_error")
     return record
 
 

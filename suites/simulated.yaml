@@ -1,17 +1,11 @@
-description: Curves with known warps, at several levels of noise and warping, scored by warp error.
+description: The generator of the suite planted, on four shapes that a formula gives.
+protocol: joint
 smoothing: auto
+planted: [smooth-clean, kinked-heights, rough-white, smooth-correlated, kinked-features, rough-all]
 methods: [none, dpa, ern, ern-tl, ern-tl-all, ern-cascade, srvfregnet, dtan, dtan-smooth, rf-dtan,
           softdtw, dba, fdasrsf, fdars]
 datasets:
-  twin-mild-noise0:
-    simulate: {shape: twin, n: 24, length: 64, warping: 0.2, noise: 0.0}
-  chirp-mild-noise3:
-    simulate: {shape: chirp, n: 24, length: 64, warping: 0.2, noise: 0.03}
-  twin-mild-noise10:
-    simulate: {shape: twin, n: 24, length: 64, warping: 0.2, noise: 0.1}
-  twin-strong-noise0:
-    simulate: {shape: twin, n: 24, length: 64, warping: 0.5, noise: 0.0}
-  chirp-strong-noise3:
-    simulate: {shape: chirp, n: 24, length: 64, warping: 0.5, noise: 0.03}
-  twin-strong-noise10:
-    simulate: {shape: twin, n: 24, length: 64, warping: 0.5, noise: 0.1}
+  peak: {simulate: {shape: peak, n: 1, length: 96, warping: 0}}
+  twin: {simulate: {shape: twin, n: 1, length: 96, warping: 0}}
+  wave: {simulate: {shape: wave, n: 1, length: 96, warping: 0}}
+  chirp: {simulate: {shape: chirp, n: 1, length: 96, warping: 0}}

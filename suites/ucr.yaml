@@ -9,3 +9,4 @@ datasets:
   Yoga: {label: 1}
 methods: [none, dpa, ern, ern-cascade, dtan, dtan-smooth, softdtw]
 smoothing: 0
+also_planted: rough-all

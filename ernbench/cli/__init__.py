@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from ernbench.cli import align, benchmark
+from ernbench.cli import align, benchmark, score
 from ernbench.support import InputError
 
 app = typer.Typer(
@@ -18,8 +18,10 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("align")(align.align)
+app.command("score")(score.score)
 app.command("run")(benchmark.run)
 app.command("report")(benchmark.report)
+app.command("export")(benchmark.export)
 app.command("list")(benchmark.list_names)
 app.command("fetch")(benchmark.fetch)
 

@@ -54,11 +54,27 @@ def _report(runs: list[Path], out: Path, published: Path | None, reuse: bool) ->
     echo(f"Report: {out / 'report.html'}")
 
 
+def export(settings: Settings = None) -> None:
+    """Write a suite's tasks as CSV files into out=DIR, for a method that runs elsewhere."""
+    from ernbench.harness.outside import INDEX, export_tasks
+    from ernbench.harness.suite import load_suite
+    from ernbench.support import counted
+
+    suite = load_suite(settings or [])
+    folder = (suite.out or Path(f"{suite.name}-tasks")).expanduser()
+    count, problems = export_tasks(suite, folder)
+    for name, problem in problems.items():
+        echo(f"{name}: {problem}")
+    echo(f"Wrote {counted(count, 'task')}. {folder / INDEX} says where to put their warps.")
+    if problems:
+        raise Exit(1)
+
+
 def list_names(
     what: Annotated[str | None, Argument(help="suites, methods or datasets.")] = None,
 ) -> None:
     """List the suites, the methods, or the data sets and whether they are on disk."""
-    from ernbench.datasets import archive
+    from ernbench.datasets import annotated, archive
     from ernbench.harness.suite import built_in, load_suite
     from ernbench.methods.registry import methods
     from ernbench.support import unknown
@@ -70,20 +86,22 @@ def list_names(
             echo(f"{name:<12}{load_suite([f'suite={name}']).description}")
     if what in (None, "methods"):
         for name, path in methods().items():
-            echo(f"{name:<12} {path}")
+            echo(f"{name:<17} {path}")
     if what == "datasets":
         root = load_suite([]).data.expanduser()
+        for name in annotated.FIELDS:
+            echo(f"{name:<40} in the package, with landmarks")
         for name in sorted({*archive.archive_names(), *archive.local_names(root)}):
             echo(f"{name:<40} {'on disk' if archive.find(name, root) else 'to download'}")
 
 
 def fetch(settings: Settings = None) -> None:
     """Download a suite's data sets and run nothing, for machines that will be offline."""
-    from ernbench.harness.plan import plan
+    from ernbench.harness.locating import data_specs
     from ernbench.harness.suite import load_suite
 
     suite = load_suite(settings or [])
-    problems = {job.data.name: job.data.problem for job in plan(suite, download=True)}
+    problems = {data.name: data.problem for data in data_specs(suite, download=True)}
     for name, problem in problems.items():
         echo(f"{name}: {problem or 'ready'}")
     echo(f"The data folder is {suite.data}.")

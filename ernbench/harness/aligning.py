@@ -1,86 +1,101 @@
-"""A job's first task: fit, time and score one method on the classes of one data set."""
+"""The first part of a job: align each task's curves, and time and score the result."""
 
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
 
-from ernbench.curves.alignment import Alignment
-from ernbench.geometry.warps import resample
 from ernbench.harness.datasets import Split
 from ernbench.harness.job import Job
+from ernbench.harness.tasks import Task
 from ernbench.harness.timing import timed, timed_at_best
-from ernbench.io.spelling import class_order
 from ernbench.methods import fitting
 from ernbench.methods.aligner import Aligner
 from ernbench.plots import panels
 from ernbench.records import Row
-from ernbench.scores.truth import warp_error
-from ernbench.support import Unsuitable, unknown
+from ernbench.scores import label_free, truth
+from ernbench.support import Unsuitable
 
 
-class Aligned(NamedTuple):
-    rows: list[Row]
-    protocol: str  # joint where there is no test split, whatever was asked
-    drawings: dict[str, np.ndarray]  # the arrays of the figure of the first class
+class Solution(NamedTuple):
+    """A method's answer to a task."""
+
+    warps: np.ndarray  # on an even grid
+    seconds: dict[str, float]
+    details: dict[str, Any]
+    sketches: Callable[[], dict[str, panels.Sketch]]
 
 
-def align_classes(job: Job, model: Aligner, train: Split, test: Split | None) -> Aligned:
-    joint = test is None or job.method.protocol == "joint"
-    scored = train if test is None else test
-    fitted = scored if joint else train
+# From a task, its scored curves, and whether it stands beside another and so is not timed
+Solver = Callable[[Task, Split, bool], Solution]
+
+
+def run_tasks(job: Job, tasks: Iterable[Task], solve: Solver) -> tuple[list[Row], dict[str, Any]]:
+    """A row for each task, and the arrays of the figure of the first."""
     rows: list[Row] = []
     drawings: dict[str, np.ndarray] = {}
-    for label in _labels(job.data.classes, fitted, scored):
-        own, new = fitted.where(fitted.labels == label), scored.where(scored.labels == label)
-        row = Row(
-            label=label,
-            n_train=len(own.labels),
-            n_test=len(new.labels),
-            length=scored.curves.longest,
-            channels=scored.curves.channels,
-        )
-        rows.append(row)
+    for task in tasks:
         try:
-            on_own, on_new = _measure(clone(model), own, new, row)
+            scored = task.scored()
+            solution = solve(task, scored, False)
         except Unsuitable as reason:
-            row.status, row.reason = "skipped", str(reason)
+            rows.append(_row(task, task.real, status="skipped", reason=str(reason)))
             continue
+        curves = scored.curves.even(solution.warps.shape[1])
+        measures = label_free.scores(curves, solution.warps) | _against_truth(scored, solution)
+        if task.beside:
+            with suppress(Unsuitable):
+                planted = task.beside.scored()
+                measures |= _against_truth(planted, solve(task.beside, planted, True))
+        if not np.isfinite(list(measures.values())).all():
+            raise ValueError("The scores overflow: the values are too large.")
+        rows.append(
+            _row(task, scored, measures=measures | solution.seconds, details=solution.details)
+        )
         if not drawings and job.method.role != "control":
-            sketches = {"test": on_new.sketch()}
-            if job.show_training and not joint:
-                sketches["training"] = on_own.sketch()
-            drawings = panels.pack(sketches) | {"label": np.array(label)}
+            label = f"{task.label}, {task.mix}" if task.mix else task.label
+            drawings = panels.pack(solution.sketches()) | {"label": np.array(label)}
     if all(row.status == "skipped" for row in rows):
         raise Unsuitable(rows[0].reason)
-    return Aligned(rows, "joint" if joint else "inductive", drawings)
+    return rows, drawings
 
 
-def _labels(classes: str, fitted: Split, scored: Split) -> list[str]:
-    present = sorted(set(scored.labels.tolist()), key=class_order)
-    if classes == "all":
-        return present
-    if classes == "one":
-        return [next((label for label in present if label in fitted.labels), present[0])]
-    if classes not in present:
-        raise unknown("class", classes, present)
-    return [classes]
-
-
-def _measure(model: Aligner, own: Split, new: Split, row: Row) -> tuple[Alignment, Alignment]:
-    """Fit on `own`, score on `new`, and fill in the row. Returns both alignments."""
+def fit_and_align(job: Job, model: Aligner, task: Task, scored: Split, beside: bool) -> Solution:
+    """The `Solver` of a method that runs here. It sees the curves, and nothing of the truth."""
+    own, model = scored if task.training is None else task.training, clone(model)
     if not len(own.labels):
         raise Unsuitable("The training split has no curve of this class.")
-    on_own, fit_seconds = timed(partial(fitting.fit, model, own.curves))
-    result, align_seconds = timed_at_best(partial(fitting.align, model, new.curves))
-    row.measures = result.scores()
-    if new.true_warps is not None:
-        truth = resample(new.true_warps, len(result.grid))
-        row.measures["warp_error"] = warp_error(truth, result.warps)
-    for stage, seconds in (("fit", fit_seconds), ("align", align_seconds)):
-        row.measures |= {f"{stage}_seconds": seconds.wall, f"{stage}_cpu_seconds": seconds.cpu}
-    if not np.isfinite(list(row.measures.values())).all():
-        raise ValueError("The scores overflow: the values are too large.")
-    row.length, row.details = len(result.grid), model.details()
-    return on_own, result
+    if beside:
+        if not job.method.own_smoothing and "smoothing" in model.get_params():
+            model.set_params(smoothing="auto")
+        return Solution(fitting.fit(model, own.curves).even_warps, {}, {}, dict)
+    on_own, fit = timed(partial(fitting.fit, model, own.curves))
+    result, align = timed_at_best(partial(fitting.align, model, scored.curves))
+    seconds = {"fit_seconds": fit.wall, "fit_cpu_seconds": fit.cpu}
+    seconds |= {"align_seconds": align.wall, "align_cpu_seconds": align.cpu}
+    shown = {"test": result} | ({"training": on_own} if job.show_training and task.training else {})
+    return Solution(
+        result.even_warps,
+        seconds,
+        model.details(),
+        lambda: {split: alignment.sketch() for split, alignment in shown.items()},
+    )
+
+
+def _against_truth(scored: Split, solution: Solution) -> dict[str, float]:
+    return truth.scores(solution.warps, scored.landmarks, scored.true_warps, scored.curves.step)
+
+
+def _row(task: Task, scored: Split, **outcome: Any) -> Row:
+    return Row(
+        label=task.label,
+        mix=(task.beside or task).mix,
+        n_train=len((task.training or scored).labels),
+        n_test=len(scored.labels),
+        length=scored.curves.longest,
+        channels=scored.curves.channels,
+        **outcome,
+    )

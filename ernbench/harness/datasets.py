@@ -1,59 +1,74 @@
-"""A suite's data sets as labelled training and test curves."""
+"""A suite's data sets as labelled training and test curves, with any ground truth."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from ernbench.curves.curves import Curves
-from ernbench.curves.validation import as_curves, check_size
-from ernbench.datasets import simulation
-from ernbench.harness.suite import Dataset, Simulation
+from ernbench.curves.validation import as_curves, as_landmarks, check_size
+from ernbench.datasets import annotated, simulation
+from ernbench.harness.job import DataSpec
+from ernbench.harness.suite import Simulation
+from ernbench.io.companions import read_landmarks
 from ernbench.io.files import read_table
 from ernbench.io.spelling import class_names
 from ernbench.io.table import Reading
-from ernbench.support import InputError, unknown
+from ernbench.support import naming, unknown
 
 
-class Split(NamedTuple):
+@dataclass(frozen=True)
+class Split:
     curves: Curves
     labels: np.ndarray
     true_warps: np.ndarray | None = None
+    landmarks: np.ndarray | None = None  # in fractions of each curve's span
 
     def where(self, rows: np.ndarray) -> "Split":
-        truth = None if self.true_warps is None else self.true_warps[rows]
-        return Split(self.curves[rows], self.labels[rows], truth)
+        truths = (None if x is None else x[rows] for x in (self.true_warps, self.landmarks))
+        return Split(self.curves[rows], self.labels[rows], *truths)
 
 
-def load_splits(dataset: Dataset, files: dict[str, str]) -> tuple[Split, Split | None]:
+def load_splits(data: DataSpec) -> tuple[Split, Split | None]:
     """The training split, and the test split if there is one."""
-    if dataset.simulate:
-        return _simulated(dataset.simulate, seed=0), _simulated(dataset.simulate, seed=1)
-    splits = [_read(dataset, path, "auto") for path in files.values()]
+    settings = data.settings
+    if settings.simulate:
+        return _simulated(settings.simulate, seed=0), _simulated(settings.simulate, seed=1)
+    if not data.files:
+        values, landmarks = annotated.load(data.name, data.part)
+        return Split(as_curves(values), np.full(len(values), "all"), landmarks=landmarks), None
+    names = [split for split in ("train", "test") if split in data.files]
+    splits = [_read(data, split, "auto") for split in names]
     if len({split.curves.trailing_nan for split in splits}) > 1:  # gaps in either decide for both
-        splits = [_read(dataset, path, "missing") for path in files.values()]
+        splits = [_read(data, split, "missing") for split in names]
     if len(splits) == 2:
         return splits[0], splits[1]
     whole = splits[0]
-    if dataset.holdout is None:
+    if settings.holdout is None:
         return whole, None
     held, rng = np.zeros(len(whole.labels), bool), np.random.default_rng(0)
     for label in np.unique(whole.labels):
         rows = rng.permutation(np.flatnonzero(whole.labels == label))
-        held[rows[: int(len(rows) * dataset.holdout)]] = True
+        held[rows[: int(len(rows) * settings.holdout)]] = True
     return whole.where(~held), whole.where(held)
 
 
-def _read(dataset: Dataset, path: str, trailing_nan: str) -> Split:
-    table = read_table(Path(path), Reading(layout=dataset.layout))
+def _read(data: DataSpec, split: str, trailing_nan: str) -> Split:
+    settings, path = data.settings, Path(data.files[split])
+    table = read_table(path, Reading(layout=settings.layout))
     columns = {name.lower(): values for name, values in table.labels.items()}
-    if dataset.label_column.lower() not in (*columns, "label"):
-        raise unknown("label_column", dataset.label_column, table.labels)
-    labels = columns.get(dataset.label_column.lower(), ["all"] * len(table.ids))
-    try:
-        return Split(table.curves(trailing_nan), np.array(class_names(labels)))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    if settings.label_column.lower() not in (*columns, "label"):
+        raise unknown("label_column", settings.label_column, table.labels)
+    labels = columns.get(settings.label_column.lower(), ["all"] * len(table.ids))
+    with naming(path):
+        curves = table.curves(trailing_nan)
+    landmarks = None
+    if "landmarks" in data.files and ("test" not in data.files or split == "test"):
+        marked = Path(data.files["landmarks"])
+        given = read_landmarks(marked, table.ids, Reading())
+        with naming(marked):
+            landmarks = as_landmarks(given, curves)
+    return Split(curves, np.array(class_names(labels)), landmarks=landmarks)
 
 
 def _simulated(settings: Simulation, seed: int) -> Split:

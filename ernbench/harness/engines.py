@@ -54,6 +54,7 @@ def cluster(suite: Suite, stop: threading.Event) -> Iterator[Engine]:
     def place(job: Job) -> Outcome:
         options = [value for value in job.method.params.values() if isinstance(value, str)]
         paths = [*job.data.files.values(), *job.method.local_modules.values(), *options]
+        paths += job.warp_files.values()
         cargo = {path: Path(path).read_bytes() for path in paths if Path(path).is_file()}
         future = client.submit(_on_worker, job, [*cargo.items()], pure=False, priority=-job.cost)
         while not stop.is_set():
@@ -122,6 +123,7 @@ def _unpacked(job: Job, cargo: dict[str, bytes], folder: Path) -> Job:
     changes = {
         "data": job.data.model_copy(update={"files": moved(job.data.files)}),
         "method": job.method.model_copy(update={"params": moved(job.method.params)}),
+        "warp_files": moved(job.warp_files),
         "shipped_modules": str(folder / "modules"),
     }
     return job.model_copy(update=changes)

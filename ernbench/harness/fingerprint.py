@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ernbench.records import digest
 
-_OURS = ("ernbench", "ernbench_baselines")
+OURS = ("ernbench", "ernbench_baselines")
 _SCORING = ("ernbench.harness.aligning", "ernbench.harness.classifying")
 _LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 
@@ -52,7 +52,7 @@ def _imports(module: str, path: Path) -> list[str]:
 def sources(module: str) -> dict[str, Path]:
     """The files on which a method's scores depend: its own package's, ernbench's, and any that
     are not installed libraries, as far as they are imported."""
-    own, found, todo = (*_OURS, module.split(".")[0]), {}, [module, *_SCORING]
+    own, found, todo = (*OURS, module.split(".")[0]), {}, [module, *_SCORING]
     while todo:
         name = todo.pop()
         top = name.split(".")[0]
@@ -80,5 +80,5 @@ def local_modules(module: str) -> dict[str, str]:
     return {
         "/".join(path.parts[-name.count(".") - 1 - (path.name == "__init__.py") :]): str(path)
         for name, path in sources(module).items()
-        if name.split(".")[0] not in _OURS and not is_installed(path)
+        if name.split(".")[0] not in OURS and not is_installed(path)
     }

@@ -4,8 +4,11 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
+from ernbench.datasets.annotated import Part
 from ernbench.harness.suite import Dataset, Protocol
 from ernbench.records import Record, Role, digest
+
+WARPS_SUFFIX = ".warps.csv"
 
 
 class _Frozen(BaseModel):
@@ -14,27 +17,31 @@ class _Frozen(BaseModel):
 
 class MethodSpec(_Frozen):
     name: str  # in the suite
-    target: str  # the method's installed name, or its `module:Class` path
+    target: str  # its installed name or `module:Class` path; empty for warps made elsewhere
     implementation: str
     role: Role
     params: dict[str, Any]  # what the suite set
     resolved: dict[str, Any]  # every option, as a record shows it
     protocol: Protocol
-    classify: bool
-    tune: bool
-    tune_smoothing: bool  # the suite's smoothing is for scoring, and not for classifying
+    classify: bool = False
+    tune: bool = False
+    own_smoothing: bool = False  # its entry sets one, which then holds for every part of the job
     code: str  # the digest of the method's code
     recipe: str  # the digest of all the above that decides the result, but for the seed
-    local_modules: dict[str, str]  # the method's own source files, by path within a package
-    preload: tuple[str, ...]
-    cost: float
+    local_modules: dict[str, str] = {}  # the method's own source files, by path within a package
+    preload: tuple[str, ...] = ()
+    cost: float = 0.0
 
 
 class DataSpec(_Frozen):
     name: str
     settings: Dataset
     classes: str  # "all", "one", or a label
-    files: dict[str, str] = {}  # by split
+    part: Part
+    planted: list[str]
+    also_planted: str | None
+    field: str
+    files: dict[str, str] = {}  # by split, and "landmarks"
     digest: str = ""
     cost: float = 0.0
     problem: str = ""  # why the data cannot be had
@@ -51,6 +58,8 @@ class Job(_Frozen):
     threads: int | None
     memory: float | None
     show_training: bool
+    warp_files: dict[str, str] = {}  # made elsewhere, by task
+    warps_digest: str = ""
     shipped_modules: str | None = None  # on another machine, the folder of `local_modules`
 
     @property
@@ -61,6 +70,7 @@ class Job(_Frozen):
     def record(self, **outcome: Any) -> Record:
         """A new record of this job. Without an outcome, it says that the job has not run."""
         method, data = self.method, self.data
+        decisive = [method.recipe, data.digest, data.classes, data.also_planted, self.warps_digest]
         if data.problem:
             outcome = {"status": "unavailable", "reason": data.problem}
         return Record(
@@ -68,13 +78,15 @@ class Job(_Frozen):
             dataset=data.name,
             method=method.name,
             seed=self.seed,
-            recipe="" if data.problem else digest([method.recipe, data.digest, data.classes]),
+            recipe="" if data.problem else digest(decisive),
             implementation=method.implementation,
             role=method.role,
             params=method.resolved,
             protocol=method.protocol,
             classes=data.classes,
             data_digest=data.digest,
+            field=data.field,
+            part=data.part,
             sweep=data.settings.sweep,
             timeout=self.timeout,
             **outcome,

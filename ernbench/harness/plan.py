@@ -1,29 +1,30 @@
 """Turns a suite into jobs, and decides which of them still have to run."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 
 from ernbench import catalogue, records
-from ernbench.datasets import archive
 from ernbench.harness import fingerprint
-from ernbench.harness.job import DataSpec, Job, MethodSpec
-from ernbench.harness.suite import Dataset, Method, Suite
+from ernbench.harness.job import WARPS_SUFFIX, DataSpec, Job, MethodSpec
+from ernbench.harness.locating import data_specs
+from ernbench.harness.suite import Method, OutsideOptions, Suite, one_line
 from ernbench.methods.aligner import Aligner
 from ernbench.methods.registry import make, method_class
-from ernbench.support import InputError, unknown
+from ernbench.support import InputError
+
+_OUTSIDE = "ernbench.harness.outside"
 
 
 def plan(suite: Suite, download: bool) -> list[Job]:
     """Every job of the suite, in its order. One whose data cannot be had says why."""
     seeded = {name: _method_by_seed(suite, name, entry) for name, entry in suite.methods.items()}
-    _check_names(suite)
     limits = suite.model_dump(include={"timeout", "threads", "memory", "show_training"})
     return [
-        Job(suite=suite.name, method=method, data=data, seed=seed, **limits)
-        for data in (_locate(suite, *entry, download) for entry in suite.datasets.items())
+        Job(suite=suite.name, method=method, data=data, seed=seed, **limits, **_warps(entry, data))
+        for data in data_specs(suite, download)
         for name, entry in suite.methods.items()
         if entry.datasets is None or data.name in entry.datasets
         for seed, method in seeded[name].items()
@@ -64,18 +65,19 @@ def _configured(suite: Suite, name: str, entry: Method) -> tuple[Aligner, dict[s
 
 def _method_by_seed(suite: Suite, name: str, entry: Method) -> dict[int, MethodSpec]:
     """A method with no randomness has one seed."""
+    if entry.warps:
+        return {0: _made_elsewhere(suite, name, entry)}
     model, params = _configured(suite, name, entry)
     facts, module = catalogue.entry(model), type(model).__module__
     resolved = {key: _public(value) for key, value in model.get_params(deep=False).items()}
     first_seed = resolved.pop("random_state", None) or 0
-    tune = suite.classify and suite.tune
     decisive: dict[str, Any] = {
         "implementation": type(model).__qualname__,
         "resolved": resolved,
         "protocol": entry.protocol or suite.protocol,
-        "classify": suite.classify,
-        "tune": tune,
-        "tune_smoothing": tune and "smoothing" not in (entry.model_extra or {}),
+        "classify": suite.classify and suite.part == "reported",
+        "tune": suite.classify and suite.tune,
+        "own_smoothing": "smoothing" in (entry.model_extra or {}),
         "code": fingerprint.code_digest(module),
     }
     inputs = [fingerprint.file_digest(path) for path in model.input_files()]
@@ -98,6 +100,39 @@ def _method_by_seed(suite: Suite, name: str, entry: Method) -> dict[int, MethodS
     }
 
 
+def _made_elsewhere(suite: Suite, name: str, entry: Method) -> MethodSpec:
+    if not (entry.warps and entry.warps.expanduser().is_dir()):
+        raise InputError(f"methods.{name}: there is no folder {entry.warps}.")
+    try:
+        options = OutsideOptions.model_validate(entry.model_extra).model_dump()
+    except ValidationError as error:
+        raise InputError(f"methods.{name}: {one_line(error)}") from None
+    protocol, code = entry.protocol or suite.protocol, fingerprint.code_digest(_OUTSIDE)
+    return MethodSpec(
+        name=name,
+        target="",
+        implementation="made elsewhere",
+        role="rival",
+        params=options,
+        resolved=options,
+        protocol=protocol,
+        code=code,
+        recipe=records.digest([options, protocol, code]),
+    )
+
+
+def _warps(entry: Method, data: DataSpec) -> dict[str, Any]:
+    """A job's files of warps that were made elsewhere."""
+    if not entry.warps:
+        return {}
+    folder = entry.warps.expanduser().absolute() / records.file_name(data.name)
+    found = {p.name.removesuffix(WARPS_SUFFIX): p for p in folder.glob(f"*{WARPS_SUFFIX}")}
+    return {
+        "warp_files": {task: str(path) for task, path in found.items()},
+        "warps_digest": records.digest({t: fingerprint.file_digest(p) for t, p in found.items()}),
+    }
+
+
 def _public(value: Any) -> Any:
     """An option as a record holds it: plain, one spelling for a number, and no folder names."""
     if isinstance(value, np.generic | np.ndarray):
@@ -112,47 +147,3 @@ def _public(value: Any) -> Any:
         return [_public(item) for item in value]
     plain = isinstance(value, int | float | None)
     return value if plain else getattr(value, "__name__", type(value).__name__)
-
-
-def _check_names(suite: Suite) -> None:
-    """A name that is neither on disk nor in the archives is a misspelling."""
-    root = suite.data.expanduser()
-    for name, dataset in suite.datasets.items():
-        if dataset.file or dataset.simulate or archive.find(name, root):
-            continue
-        if name not in (known := [*archive.archive_names(), *archive.local_names(root)]):
-            raise unknown("data set", name, known)
-
-
-def _locate(suite: Suite, name: str, dataset: Dataset, download: bool) -> DataSpec:
-    classes = "all" if suite.classes == "all" else dataset.label or "one"
-    spec = partial(DataSpec, name=name, settings=dataset, classes=classes)
-    settings = dataset.model_dump(include={"simulate", "layout", "label_column", "holdout"})
-    if simulated := dataset.simulate:
-        return spec(
-            digest=records.digest(settings), cost=simulated.n * (10.0 * simulated.length) ** 2
-        )
-    root = suite.data.expanduser()
-    try:
-        if dataset.file:
-            named = {"train": dataset.file, "test": dataset.test_file}
-            folders = [Path(), suite.home, root]
-            files = {k: _find(file, folders, dataset.source) for k, file in named.items() if file}
-        else:
-            files = archive.obtain(name, root, suite.offline, download)
-    except archive.Unavailable as error:
-        return spec(problem=str(error).replace(str(root), "<data>"))
-    digests = [fingerprint.file_digest(path) for path in files.values()]
-    with files["train"].open("rb") as file:
-        file.seek(files["train"].stat().st_size // 2)
-        line = len(file.readline() + file.readline())  # about ten bytes a sample
-    cost = line * sum(path.stat().st_size for path in files.values())
-    paths = {split: str(path.absolute()) for split, path in files.items()}
-    return spec(files=paths, digest=records.digest([digests, settings]), cost=cost)
-
-
-def _find(file: str, folders: list[Path], source: str) -> Path:
-    for folder in folders:
-        if (path := folder / Path(file).expanduser()).is_file():
-            return path
-    raise archive.Unavailable(f"Put {Path(file).name} in the data folder. {source}".strip())

@@ -11,6 +11,8 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from ernbench.datasets.annotated import Part
+from ernbench.datasets.planted import parse_mix
 from ernbench.io.spelling import class_names
 from ernbench.io.table import Layout
 from ernbench.support import InputError, key_values, unknown
@@ -18,7 +20,7 @@ from ernbench.support import InputError, key_values, unknown
 Protocol = Literal["inductive", "joint"]
 _SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
 _BYTES = {"mb": 1e6, "m": 1e6, "gb": 1e9, "g": 1e9}
-_TEXT_KEYS = {"data", "out", "shard", "cluster", "published", "device"}
+_TEXT_KEYS = {"data", "out", "shard", "cluster", "published", "device", "warps"}
 
 
 def _quantity(units: dict[str, Any], example: str) -> BeforeValidator:
@@ -36,6 +38,18 @@ def _shard(value: Any) -> tuple[int, int]:
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise InputError("write it as in 3/20, counting from 1")
     return int(match[1]), int(match[2])
+
+
+def _mix(value: Any) -> str:
+    parse_mix(str(value))
+    return str(value)
+
+
+def _listed(value: Any) -> Any:
+    return value.split(",") if isinstance(value, str) else value or []
+
+
+Mix = Annotated[str, BeforeValidator(_mix)]
 
 
 class _Strict(BaseModel):
@@ -58,6 +72,8 @@ class Dataset(_Strict):
     label: Annotated[str, BeforeValidator(lambda label: class_names([label])[0])] | None = None
     file: str | None = None
     test_file: str | None = None
+    landmarks: str | None = None  # of the curves of `test_file` if there is one, or else of `file`
+    field: str = ""  # data sets of one field weigh as much as one data set
     layout: Layout | None = None
     label_column: str = "label"
     holdout: float | None = Field(default=None, gt=0, lt=1)
@@ -74,6 +90,14 @@ class Method(BaseModel):
     method: str | None = None  # where it is not the entry's name
     protocol: Protocol | None = None
     datasets: list[str] | None = None  # run on these alone
+    warps: Path | None = None  # the folder of warps that were made elsewhere
+
+
+class OutsideOptions(_Strict):
+    """How to read warps that were made elsewhere."""
+
+    units: Literal["fractions", "time", "samples", "samples-from-1"] = "fractions"
+    inverse: bool = False
 
 
 class Suite(_Strict):
@@ -86,6 +110,9 @@ class Suite(_Strict):
     tune: bool = True
     protocol: Protocol = "inductive"
     smoothing: Annotated[float, Field(ge=0)] | Literal["auto"] = 0.0
+    planted: Annotated[list[Mix], BeforeValidator(_listed)] = []  # in place of the real curves
+    also_planted: Mix | None = None  # beside the real curves
+    part: Part = "reported"
     seeds: int = Field(1, ge=1, le=1000)
     show_training: bool = False
     data: Path = Field(
@@ -130,7 +157,7 @@ def load_suite(arguments: list[str]) -> Suite:
     except (yaml.YAMLError, OmegaConfBaseException, UnicodeError, AssertionError) as error:
         raise InputError(f"{chosen} or an override is not valid YAML: {error}") from None
     except ValidationError as error:
-        raise _one_line(error) from None
+        raise one_line(error) from None
 
 
 def _merged(path: Path, overrides: dict[str, str]) -> Any:
@@ -185,11 +212,12 @@ def _entries(value: Any, key: str) -> dict[str, dict[str, Any]]:
     return entries
 
 
-def _one_line(error: ValidationError) -> InputError:
+def one_line(error: ValidationError) -> InputError:
     first = min(error.errors(), key=lambda e: e["type"] != "extra_forbidden")
     where = [str(part) for part in first["loc"] if re.fullmatch(r"[^\[\]]+", str(part))]
     if first["type"] == "extra_forbidden":
         model: Any = {1: Suite, 3: Dataset}.get(len(where), Simulation)
+        model = OutsideOptions if error.title == "OutsideOptions" else model
         return unknown("key", where[-1], [*model.model_fields, "suite"])
     if first["type"] == "literal_error":
         return unknown(where[-1], str(first["input"]), re.findall("'(.*?)'", first["msg"]))

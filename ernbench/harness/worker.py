@@ -16,16 +16,19 @@ import signal
 import sys
 import traceback
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
 from ernbench.harness import fingerprint
-from ernbench.harness.aligning import align_classes
+from ernbench.harness.aligning import fit_and_align, run_tasks
 from ernbench.harness.classifying import classify
 from ernbench.harness.datasets import load_splits
 from ernbench.harness.job import Job
+from ernbench.harness.outside import read_solution
+from ernbench.harness.tasks import tasks
 from ernbench.harness.timing import timed, warm_up
 from ernbench.methods.registry import make
 from ernbench.records import Record
@@ -44,7 +47,7 @@ def peak_memory_mb() -> float:
 def run_job(job: Job, folder: Path) -> None:
     drawings: dict[str, np.ndarray] = {}
     try:
-        record, drawings = _run_tasks(job)
+        record, drawings = _run_parts(job)
     except Unsuitable as reason:
         record = job.record(status="skipped", reason=str(reason))
     except Exception as error:
@@ -58,22 +61,27 @@ def run_job(job: Job, folder: Path) -> None:
     (folder / "record.json").write_text(record.model_dump_json(), "utf-8")
 
 
-def _run_tasks(job: Job) -> tuple[Record, dict[str, np.ndarray]]:
+def _run_parts(job: Job) -> tuple[Record, dict[str, np.ndarray]]:
     method = job.method
+    train, test = load_splits(job.data)
+    todo = list(tasks(job.data, method.protocol, train, test))
+    protocol = "joint" if todo[0].training is None else "inductive"
+    if not method.target:
+        rows, drawings = run_tasks(job, todo, partial(read_solution, job))
+        return job.record(status="ok", rows=rows, scored_on=protocol), drawings
     if job.shipped_modules:
         sys.path.insert(0, job.shipped_modules)
     model = make(method.target, **method.params)
     if job.shipped_modules and fingerprint.code_digest(type(model).__module__) != method.code:
         raise RuntimeError("This worker has another version of ernbench or of the method.")
-    train, test = load_splits(job.data.settings, job.data.files)
     warmup = timed(lambda: warm_up(model, train.curves.channels))[1]
     base_memory = peak_memory_mb()
-    aligned = align_classes(job, model, train, test)
+    rows, drawings = run_tasks(job, todo, partial(fit_and_align, job, model))
     classified = classify(method, model, train, test) if method.classify and test else {}
     record = job.record(
         status="ok",
-        rows=aligned.rows,
-        scored_on=aligned.protocol,
+        rows=rows,
+        scored_on=protocol,
         warmup_seconds=warmup.wall,
         base_memory_mb=base_memory,
         peak_memory_mb=peak_memory_mb(),
@@ -82,7 +90,7 @@ def _run_tasks(job: Job) -> tuple[Record, dict[str, np.ndarray]]:
     device = str(method.params.get("device", "cpu"))
     if device.startswith("cuda") and "torch" in sys.modules:
         record.device = sys.modules["torch"].cuda.get_device_name(device)
-    return record, aligned.drawings
+    return record, drawings
 
 
 def _preload(job: Job) -> None:

@@ -1,0 +1,63 @@
+"""What a job aligns: for each class, its real curves or copies of one under planted warps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ernbench.curves.validation import as_curves
+from ernbench.datasets.planted import plant
+from ernbench.harness.datasets import Split
+from ernbench.harness.job import DataSpec
+from ernbench.io.spelling import class_order
+from ernbench.records import digest, file_name
+from ernbench.support import unknown
+
+
+@dataclass(frozen=True)
+class Task:
+    data: DataSpec
+    label: str
+    training: Split | None  # None where the method is fitted on the curves that are scored
+    real: Split  # the class's curves that are scored, or that copies are made from
+    mix: str = ""
+    beside: "Task | None" = None  # planted curves, whose warp error goes into the same row
+
+    @property
+    def name(self) -> str:
+        """A safe file name, which changes whenever the curves that are scored do."""
+        parts = [file_name(self.label), self.mix, digest([self.data.digest, self.label])[:6]]
+        return "-".join(filter(None, parts))
+
+    def scored(self) -> Split:
+        if not self.mix:
+            return self.real
+        stream = f"{self.data.name}/{self.label}/{self.data.part}"
+        curves, true_warps = plant(self.real.curves, self.mix, stream)
+        return Split(as_curves(curves), np.full(len(curves), self.label), true_warps)
+
+
+def tasks(data: DataSpec, protocol: str, train: Split, test: Split | None) -> Iterator[Task]:
+    """The development part never touches a test split."""
+    scored = train if test is None or data.part == "development" else test
+    joint = scored is train or protocol == "joint" or bool(data.planted)
+    for label in _labels(data.classes, scored if joint else train, scored):
+        training = None if joint else train.where(train.labels == label)
+        task = Task(data, label, training, scored.where(scored.labels == label))
+        if data.planted:
+            yield from (replace(task, mix=mix) for mix in data.planted)
+        elif data.also_planted and scored.true_warps is None:
+            yield replace(task, beside=replace(task, training=None, mix=data.also_planted))
+        else:
+            yield task
+
+
+def _labels(classes: str, fitted: Split, scored: Split) -> list[str]:
+    present = sorted(set(scored.labels.tolist()), key=class_order)
+    if classes == "all":
+        return present
+    if classes == "one":
+        return [next((label for label in present if label in fitted.labels), present[0])]
+    if classes not in present:
+        raise unknown("class", classes, present)
+    return [classes]

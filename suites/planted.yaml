@@ -1,0 +1,6 @@
+description: Known warps planted on the real shapes of any data set, ranked on warp error.
+protocol: joint
+smoothing: auto
+planted: [smooth-clean, kinked-heights, rough-white, smooth-correlated, kinked-features, rough-all]
+datasets: [GunPoint, ArrowHead, ItalyPowerDemand, OSULeaf, PickupGestureWiimoteZ, BasicMotions]
+methods: [none, dpa, ern, ern-cascade, softdtw, dba]
