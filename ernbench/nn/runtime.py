@@ -52,7 +52,7 @@ def standard(n_jobs: int | None) -> Iterator[None]:
             undo.enter_context(_Process.lock)
             undo.callback(torch.set_default_dtype, torch.get_default_dtype())
             torch.set_default_dtype(torch.float32)
-        if torch.get_default_device().type != "cpu":
+        if torch.empty(0).device.type != "cpu":
             undo.enter_context(torch.device("cpu"))
         if torch.is_autocast_enabled("cpu"):
             undo.enter_context(torch.autocast("cpu", enabled=False))

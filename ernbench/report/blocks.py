@@ -7,6 +7,12 @@ from typing import Any
 import numpy as np
 
 GAP = "n/a"
+PINCHED = "†"
+ABOUT_PINCHING = (
+    f"{PINCHED} marks a variance that fell while the elastic variance rose, or kept over half of "
+    "its size and twice the variance's ratio. That is the sign of pinching, though smooth warps of "
+    "noisy curves can show it too."
+)
 
 
 class Bold(str):

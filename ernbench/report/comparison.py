@@ -9,9 +9,17 @@ import pandas as pd
 
 from ernbench.records import digest
 from ernbench.report import figures
-from ernbench.report.blocks import Picture, Section, Table, best_in_bold, figure
-from ernbench.report.results import RATIOS, Results, geometric_mean
-from ernbench.report.statistics import ALPHA, RANKED, Group, Ranking, exponent, rank
+from ernbench.report.blocks import (
+    ABOUT_PINCHING,
+    PINCHED,
+    Picture,
+    Section,
+    Table,
+    best_in_bold,
+    figure,
+)
+from ernbench.report.results import RATIOS, Results, geometric_mean, looks_pinched
+from ernbench.report.statistics import ALPHA, RANKED, Group, Ranking, exponent
 from ernbench.support import counted, listing
 
 _FEWEST_FOR_PICTURES = 3
@@ -27,6 +35,11 @@ def compare(results: Results, group: Group, suffix: str, terms: str) -> Section:
     section = Section(title, tables=[_summary(results, group, suffix, terms)])
     if group.absent:
         section.text.append(f"No result at all, and so not compared: {listing(group.absent)}.")
+    if not group.rankings:
+        section.text.append(
+            "Nothing is ranked, because these results have no ground truth. In a suite, "
+            "also_planted=rough-all adds one to any data set."
+        )
     for ranking in group.rankings.values():
         name, slug = RANKED[ranking.score], RANKED[ranking.score].replace(" ", "-") + suffix
         section.text.append(_findings(results, ranking))
@@ -35,7 +48,7 @@ def compare(results: Results, group: Group, suffix: str, terms: str) -> Section:
         section.tables.append(_tests(ranking, f"tests-{slug}"))
         if len(ranking.values) >= _FEWEST_FOR_PICTURES:
             bar = f"A bar joins methods that Wilcoxon with Holm cannot tell apart at {ALPHA}."
-            scatter = f"Pairs of methods on {name}, with a point for each data set."
+            scatter = f"Pairs of methods on {name}, with a point for each {ranking.unit}."
             section.pictures.extend(
                 [
                     picture(
@@ -50,68 +63,78 @@ def compare(results: Results, group: Group, suffix: str, terms: str) -> Section:
 
 
 def _summary(results: Results, group: Group, suffix: str, terms: str) -> Table:
-    done = (results.matrix("status").loc[group.datasets, group.methods] == "ok").sum()
-    header = ["Method", "Finished"]
-    columns = [group.methods, [f"{done[m]} of {len(group.datasets)}" for m in group.methods]]
-
-    def add(heading: str, values: pd.Series, highest: bool = False) -> None:
-        header.append(heading)
-        columns.append(best_in_bold([figure(v, digits=3) for v in values], values, highest))
-
-    for score, ranking in group.rankings.items():
-        if score == "centred_ratio":
-            for ratio in RATIOS:
-                values = results.matrix(ratio).loc[ranking.values.index, group.methods]
-                add(ratio.removesuffix("_ratio").capitalize(), geometric_mean(values))
-        else:
-            add(RANKED[score].capitalize(), ranking.values.mean(), score == "accuracy")
-        add(f"Rank on {RANKED[score]}", ranking.ranks)
-    counts = "; ".join(f"{RANKED[s]}, {len(r.values)}" for s, r in group.rankings.items())
-    caption = (
-        "Variances are geometric means of ratios to the unaligned, and the rest are means, over "
-        f"the data sets on which every method has a figure ({counts}). {terms}"
+    """The best method on the first score that is ranked comes first."""
+    first = next(iter(group.rankings.values()), None)
+    methods = (
+        list(first.means.sort_values(ascending=first.score != "accuracy", kind="stable").index)
+        if first
+        else group.methods
     )
-    rows = [list(row) for row in zip(*columns, strict=True)]
-    return Table(f"summary{suffix}", caption, header, rows, terminal=not suffix)
+    done = (results.matrix("status").loc[group.datasets, methods] == "ok").sum()
+    columns = {
+        "Method": [results.as_classifier(method) for method in methods],
+        "Finished": [f"{done[method]} of {len(group.datasets)}" for method in methods],
+    }
+    for score, ranking in group.rankings.items():
+        name = RANKED[score]
+        for heading, values, highest in (
+            (name.capitalize(), ranking.means[methods], score == "accuracy"),
+            (f"Rank on {name}", ranking.ranks[methods], False),
+        ):
+            columns[heading] = best_in_bold([figure(v, digits=3) for v in values], values, highest)
+    defined = results.matrix("centred_ratio").loc[group.datasets, methods].dropna().index
+    ratios = {
+        name: geometric_mean(
+            geometric_mean(results.matrix(name).loc[defined, methods], results.fields[defined])
+        )
+        for name in ("variance_ratio", "centred_ratio", "elastic_ratio")
+    }
+    for name, values in ratios.items():
+        columns[name.removesuffix("_ratio").capitalize()] = [
+            figure(value, digits=3) + PINCHED * looks_pinched(value, elastic)
+            for value, elastic in zip(values, ratios["elastic_ratio"], strict=True)
+        ]
+    counts = [f"{RANKED[s]}, {counted(len(r.values), r.unit)}" for s, r in group.rankings.items()]
+    counts.append(f"variances, {counted(len(defined), 'data set')}")
+    caption = (
+        "Errors and variances are geometric means of ratios to the unaligned, in which fields "
+        f"weigh equally. Each covers what all methods have a figure for ({'; '.join(counts)}). No "
+        f"winner is declared on a variance. {ABOUT_PINCHING} {terms}"
+    )
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    return Table(f"summary{suffix}", caption, list(columns), rows, terminal=not suffix)
 
 
 def _findings(results: Results, ranking: Ranking) -> str:
     name, count = RANKED[ranking.score], len(ranking.values)
-    text = f"Tests on {name} cover {counted(count, 'data set')}."
+    text = f"Tests on {name} cover {counted(count, ranking.unit)}."
     if ranking.left_out:
         text += (
-            " Left out for all methods, because a job has no result or a ratio is undefined: "
+            " Left out for all methods, because a job has no result or the score is undefined: "
             f"{listing(ranking.left_out)}."
         )
     if not np.isnan(ranking.friedman):
         text += f" Friedman's test gives p = {ranking.friedman:.3g}."
     networks = [m for m in results.in_role("subject") if m in ranking.ranks]
-    ours = results.in_role("subject", "variant")
-    rivals = [m for m in ranking.ranks.index if m not in ours]
+    rivals = [m for m in ranking.ranks.index if m not in results.in_role("subject", "variant")]
     if networks and rivals and count:
-        text += _verdict(ranking, name, networks[0], rivals)
-        if ranking.score == "centred_ratio":
-            values = results.matrix("elastic_ratio").loc[ranking.values.index, ranking.ranks.index]
-            text += _verdict(rank("elastic_ratio", values), "elastic variance", networks[0], rivals)
+        text += _verdict(ranking, "The paper's network", networks[0], rivals)
     return text
 
 
-def _verdict(ranking: Ranking, name: str, ern: str, rivals: list[str]) -> str:
-    """Names every baseline that beats the paper's network, on average or on most data sets."""
-    values, wins = ranking.values, ranking.wins
-    means = geometric_mean(values) if ranking.score in RATIOS else values.mean()
-    losses = -means if ranking.score == "accuracy" else means
+def _verdict(ranking: Ranking, title: str, method: str, rivals: list[str]) -> str:
+    """Names every rival that beats the method, on average or on most data sets."""
+    name, wins, count = RANKED[ranking.score], ranking.wins, len(ranking.values)
+    losses = -ranking.means if ranking.score == "accuracy" else ranking.means
     better = [
-        f"{m} (on {wins.loc[m, ern]} of {len(values)})"
+        f"{m} (on {wins.loc[m, method]} of {count})"
         for m in rivals
-        if losses[m] < losses[ern] or wins.loc[m, ern] > wins.loc[ern, m]
+        if losses[m] < losses[method] - 1e-9 or wins.loc[m, method] > wins.loc[method, m]
     ]
+    how = f"on average or on most {ranking.unit}s"
     if not better:
-        return f" No baseline beats {ern} on {name}, either on average or on most data sets."
-    return (
-        f" The paper's network, {ern}, is beaten on {name}, on average or on most data sets, by "
-        f"{', '.join(better)}."
-    )
+        return f" No rival beats {method} on {name}, either {how}."
+    return f" {title}, {method}, is beaten on {name}, {how}, by {', '.join(better)}."
 
 
 def _tests(ranking: Ranking, name: str) -> Table:
@@ -123,8 +146,8 @@ def _tests(ranking: Ranking, name: str) -> Table:
         for a, b in combinations(order, 2)
     ]
     caption = (
-        f"Two-sided Wilcoxon signed-rank tests on {RANKED[ranking.score]} over {count} data sets, "
-        "with Holm's correction."
+        f"Two-sided Wilcoxon signed-rank tests on {RANKED[ranking.score]} over {count} "
+        f"{ranking.unit}s, with Holm's correction."
     )
     return Table(name, caption, ["Method", "Against", "Wins", "Ties", "Losses", "p"], rows, 2)
 
@@ -132,17 +155,20 @@ def _tests(ranking: Ranking, name: str) -> Table:
 def _pareto(
     results: Results, group: Group, machine: Any, times: pd.DataFrame, name: str
 ) -> list[Picture]:
+    score = next((score for score in group.rankings if score in RATIOS), None)
+    if score is None:
+        return []
     methods = [m for m in group.methods if m not in results.in_role("control")]
-    cells = times.droplevel("machine")[["centred_ratio", "align_seconds", "total_seconds"]]
+    cells = times.droplevel("machine")[[score, "align_seconds", "total_seconds"]]
     wide = cells.dropna().unstack().reindex(group.datasets)
     wide = wide.loc[:, wide.columns.isin(methods, "method")].dropna(axis=1, how="all").dropna()
     if wide.empty or len(wide.columns.unique("method")) < 2:
         return []
-    points = geometric_mean(wide).unstack(0)
+    points = geometric_mean(geometric_mean(wide, results.fields[wide.index])).unstack(0)
     caption = (
         f"Quality against time: geometric means over {counted(len(wide), 'data set')} on {machine}."
     )
-    return [picture(name, caption, figures.pareto, points, points)]
+    return [picture(name, caption, partial(figures.pareto, score=score), points, points)]
 
 
 def scaling(results: Results) -> list[Section]:

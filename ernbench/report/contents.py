@@ -9,7 +9,7 @@ import numpy as np
 from ernbench.plots import panels
 from ernbench.records import FAILURES, Record, digest, file_name
 from ernbench.report import comparison, figures, tables
-from ernbench.report.blocks import Picture, Section
+from ernbench.report.blocks import ABOUT_PINCHING, Picture, Section
 from ernbench.report.published import Figure
 from ernbench.report.results import Results, machine
 from ernbench.report.statistics import groups
@@ -21,10 +21,12 @@ _PROTOCOLS = {
     "joint": "joint (fit on the very curves that are scored)",
 }
 _SCORES = (
-    "Variance is the paper's score, and one warp common to all curves can lower it without "
-    "aligning anything. Centred variance is taken after removing the mean warp, and methods are "
-    "ranked on it. Elastic variance, DPA's objective, cannot be lowered by pinching. Warp size "
-    "and drift are the phase distances of the warps and of their mean, in radians."
+    "Methods are ranked only on scores with a ground truth: the error at landmarks that they never "
+    "saw, the error against known warps, and accuracy. Variance is the paper's score, and one warp "
+    "common to all curves can lower it without aligning anything. Centred variance is taken after "
+    "removing the mean warp, and pinching each curve still lowers it. Elastic variance, DPA's "
+    "objective, cannot be lowered by pinching, but rewards matching noise. Warp size and drift are "
+    "the phase distances of the warps and of their mean, in radians."
 )
 
 
@@ -36,24 +38,23 @@ def sections(
     found = [Section("Protocol", [_protocol(results, terms), _SCORES])]
     for k, group in enumerate(groups(results), 1):
         found.append(comparison.compare(results, group, f"-{k}" * (k > 1), terms))
-    ratio = "over the unaligned; several classes give their geometric mean."
-    by_dataset = Section(
-        "By data set",
-        tables=[
-            tables.quality(results, terms),
-            *tables.timing(results, terms),
-            *tables.matrix(results, "centred_ratio", f"Centred variance {ratio} {terms}"),
-            *tables.matrix(results, "elastic_ratio", f"Elastic variance {ratio} {terms}"),
-            *tables.matrix(
-                results,
-                "accuracy",
-                "Nearest-centroid accuracy on the test split, always "
-                "fitted and tuned on the training split alone.",
-                published,
-            ),
-            *tables.matrix(results, "warp_error", f"Error against the true warps. {terms}"),
-        ],
-    )
+    ratio = "over the unaligned; several classes or mixes give their geometric mean."
+    captions = {
+        "landmark_ratio": f"Landmark error {ratio} {terms}",
+        "warp_ratio": f"Warp error {ratio} {_planting(results, terms)}",
+        "accuracy": "Nearest-centroid accuracy on the test split, always fitted and tuned on the "
+        "training split alone.",
+        "centred_ratio": f"Centred variance {ratio} {ABOUT_PINCHING} {terms}",
+        "elastic_ratio": f"Elastic variance {ratio} {terms}",
+        "uncentred_warp_error": "Error against the true warps as ernbench 0.1.0 measured it, "
+        f"without centring. A constant warp wins it, so it is not ranked. {terms}",
+    }
+    by_dataset = Section("By data set", _notes(results))
+    by_dataset.tables.extend([tables.quality(results, terms), *tables.timing(results, terms)])
+    for score, caption in captions.items():
+        theirs = published if score == "accuracy" else None
+        by_dataset.tables.extend(tables.matrix(results, score, caption, theirs))
+    by_dataset.tables.extend(tables.by_mix(results, terms))
     ratios = results.matrix("variance_ratio").dropna(how="all").dropna(axis=1, how="all")
     if 0 < len(ratios) <= _MOST_BARS:
         caption = "The paper's score, uncentred, over the unaligned."
@@ -74,8 +75,34 @@ def _terms(results: Results) -> str:
     """The settings that are printed with every table."""
     protocols = set(results.rows.protocol)
     protocol = "inductive unless marked joint" if len(protocols) > 1 else protocols.pop()
-    smoothing = sorted({str(record.params.get("smoothing", "auto")) for record in results.records})
-    return f"Protocol: {protocol}. Smoothing: {' or '.join(smoothing)}."
+    own = (str(record.params.get("smoothing", "the method's own")) for record in results.records)
+    smoothing = sorted(set(own))
+    terms = f"Protocol: {protocol}. Smoothing: {' or '.join(smoothing)}."
+    if any(record.part == "development" for record in results.records):
+        terms += " Development data, on which settings may have been chosen."
+    return terms
+
+
+def _planting(results: Results, terms: str) -> str:
+    """Where the warp error comes from."""
+    if not (mixes := [mix for mix in results.rows.mix.dropna().unique() if mix]):
+        return terms
+    return (
+        f"Known warps are planted on copies of a real curve of each class ({', '.join(mixes)}), "
+        "and each method is fitted on those copies. Where a suite also scores real curves, methods "
+        "have smoothing=auto on the copies unless their entry sets another."
+    )
+
+
+def _notes(results: Results) -> list[str]:
+    """What a job noticed about warps that were made elsewhere."""
+    notes = {
+        (r.method, r.dataset): row.details["note"]
+        for r in results.records
+        for row in r.rows
+        if "note" in row.details
+    }
+    return [f"{method} on {dataset}: {note}" for (method, dataset), note in notes.items()]
 
 
 def _protocol(results: Results, terms: str) -> str:
@@ -99,7 +126,7 @@ def _protocol(results: Results, terms: str) -> str:
         "any class or seed of a method has no result, that data set is left out of the means and "
         "tests of all methods compared with it, and is named."
     )
-    partly = cells[(cells.status == "ok") & (cells.defined < cells.classes)]
+    partly = cells[(cells.status == "ok") & (cells.defined < cells.tasks)]
     if undefined := partly.index.unique("dataset").tolist():
         text += (
             " A class with no variance to remove, such as one of a single curve, has no ratio and "
@@ -136,4 +163,4 @@ def _draw_curves(dataset: str, files: dict[str, Path]) -> object:
             label = str(arrays["label"])
             for split, sketch in sorted(panels.unpack(arrays).items(), reverse=True):
                 rows[method if split == "test" else f"{method}\n({split})"] = sketch
-    return panels.five_panels(rows, dataset if label == "all" else f"{dataset}, class {label}")
+    return panels.five_panels(rows, f"{dataset}, class {label}".replace(", class all", ""))

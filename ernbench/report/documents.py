@@ -87,7 +87,7 @@ def _terminal(sections: list[Section]) -> str:
             if table.terminal and len(table.rows) <= _TERMINAL_ROWS:
                 console.print(Text(f"\n{table.caption}"), width=100)
                 console.print(_rich(table))
-        if any(table.name == "summary" for table in section.tables):
+        if any(table.name in ("summary", "alignment") for table in section.tables) and section.text:
             console.print(Text("\n" + "\n".join(section.text)), width=100)
     return "".join(f"{line.rstrip()}\n" for line in text.getvalue().splitlines())
 

@@ -17,7 +17,7 @@ def critical_difference(ranking: Ranking) -> Figure:
     figure = Figure(figsize=(8, 1.4 + 0.17 * len(ranking.ranks)), layout="constrained")
     axes = figure.subplots()
     critical_difference_diagram(ranking.ranks, ranking.holm, alpha=ALPHA, ax=axes)
-    axes.set_title(f"Mean rank on {RANKED[ranking.score]}, {len(ranking.values)} data sets")
+    axes.set_title(f"Mean rank on {RANKED[ranking.score]}, {len(ranking.values)} {ranking.unit}s")
     return figure
 
 
@@ -40,21 +40,24 @@ def pairwise(ranking: Ranking) -> Figure:
     return figure
 
 
-def pareto(points: pd.DataFrame) -> Figure:
-    """Methods by their mean `centred_ratio` against each of their two times."""
+def pareto(points: pd.DataFrame, score: str) -> Figure:
+    """Methods by their mean error against each of their two times."""
     figure = Figure(figsize=(10, 4), layout="constrained")
     labels = {"align_seconds": "Seconds to align", "total_seconds": "Seconds to fit and align"}
     for axes, (time, label) in zip(figure.subplots(1, 2), labels.items(), strict=True):
         ordered = points.sort_values(time)
-        front = ordered[ordered.centred_ratio <= ordered.centred_ratio.cummin()]
-        axes.step(front[time], front.centred_ratio, where="post", color="0.5", label="Pareto front")
+        front = ordered[ordered[score] <= ordered[score].cummin()]
+        axes.step(front[time], front[score], where="post", color="0.5", label="Pareto front")
         for name, point in points.iterrows():
             marker = "osD^"[points.index.get_loc(name) // 5 % 4]
-            axes.scatter(
-                point[time], point.centred_ratio, marker=marker, label=f" {name}", zorder=3
-            )
+            axes.scatter(point[time], point[score], marker=marker, label=f" {name}", zorder=3)
         span = points[time].min() / 4, points[time].max() * 4  # over a decade, for its labels
-        axes.set(xscale="log", xlim=span, xlabel=label, ylabel="Centred variance over unaligned")
+        axes.set(
+            xscale="log",
+            xlim=span,
+            xlabel=label,
+            ylabel=f"{RANKED[score].capitalize()} over unaligned",
+        )
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper", frameon=False)
     return figure
 

@@ -8,7 +8,7 @@ import numpy as np
 from ernbench.io.cells import read_cells
 from ernbench.io.sheet import split
 from ernbench.io.table import Reading
-from ernbench.support import InputError
+from ernbench.support import InputError, naming
 
 
 class Figure(NamedTuple):
@@ -28,7 +28,7 @@ def read_published(path: Path) -> dict[str, dict[str, Figure]]:
     else every column of numbers does; a column `method` makes the table long. Anything but yes in
     a column `same_split` marks a figure as not comparable.
     """
-    try:
+    with naming(path):
         sheet = split(read_cells(path), Reading(header=True))
         names = [name.lower() for name in sheet.names]
         columns = [k for k, name in enumerate(names) if "acc" in name and k]
@@ -36,8 +36,6 @@ def read_published(path: Path) -> dict[str, dict[str, Figure]]:
         values = sheet.numbers(columns)
         if not np.isfinite(values).any() or np.nanmin(values) < 0 or np.nanmax(values) > 100:
             raise InputError("Accuracies must lie between 0 and 1, or be percentages.")
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     found: dict[str, dict[str, Figure]] = {}
     key = names.index("dataset") if "dataset" in names else 0
     for k, column in zip(columns, values.T, strict=True):

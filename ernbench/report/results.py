@@ -22,12 +22,17 @@ SCORES = [
     "drift",
     "roughness",
     "warp_error",
+    "warp_error_before",
+    "landmark_error",
+    "uncentred_warp_error",
 ]
 TIMES = ["fit_seconds", "align_seconds", "fit_cpu_seconds", "align_cpu_seconds"]
 RATIOS = {
     "variance_ratio": ("variance", "variance_before"),
     "centred_ratio": ("centred_variance", "variance_before"),
     "elastic_ratio": ("elastic_variance", "elastic_variance_before"),
+    "warp_ratio": ("warp_error", "warp_error_before"),
+    "landmark_ratio": ("landmark_error", None),  # which is a ratio already
 }
 _COLUMNS = [
     "dataset",
@@ -51,8 +56,12 @@ _COLUMNS = [
     "parameters",
     "machine",
     "reason",
+    "mix",
+    "field",
+    "classifier",
 ]
 _TEXT = {"dataset", "label", "method", "status", "protocol", "search", "machine", "reason"}
+_TEXT |= {"mix", "field", "classifier"}
 _SMALLEST_RATIO = 1e-6  # a perfect alignment must not take a geometric mean to zero
 _PLACE = ["dataset", "method"]
 
@@ -77,6 +86,16 @@ class Results:
         """Data sets by methods."""
         return self.cells[column].unstack().reindex(index=self.datasets, columns=self.methods)
 
+    @property
+    def fields(self) -> pd.Series:
+        """Each data set's field. One that names none is a field of its own."""
+        return pd.Series({r.dataset: r.field or r.dataset for r in self.records})
+
+    def as_classifier(self, method: str) -> str:
+        """The method's name, marked where its accuracy may not be that of a nearest template."""
+        own = any(r.method == method and r.classifier == "own distance" for r in self.records)
+        return f"{method} (own distance)" if own else method
+
     def in_role(self, *roles: Role) -> list[str]:
         return list(dict.fromkeys(r.method for r in self.records if r.role in roles))
 
@@ -85,6 +104,11 @@ def geometric_mean(values: pd.DataFrame, by: pd.Series | None = None) -> Any:
     """Of each column, without its gaps; within groups, where `by` names them."""
     logarithms = np.log(values)
     return np.exp((logarithms if by is None else logarithms.groupby(by)).mean())
+
+
+def looks_pinched(variance_ratio: float, elastic_ratio: float) -> bool:
+    """Whether a fall in variance has no fall in the elastic variance to match it."""
+    return bool(variance_ratio < 0.9 and elastic_ratio > np.clip(2 * variance_ratio, 0.5, 1 + 1e-6))
 
 
 def machine(record: Record) -> str:
@@ -101,18 +125,20 @@ def gather(records: list[Record]) -> Results:
     rows = rows.reindex(columns=[*_COLUMNS, "record"])
     rows = rows.astype({c: object if c in _TEXT else float for c in _COLUMNS if c != "seed"})
     for name, (after, before) in RATIOS.items():
-        ratio = rows[after] / rows[before].where(rows[before] > 0)
+        ratio = rows[after] / (rows[before].where(rows[before] > 0) if before else 1)
         rows[name] = ratio.clip(lower=_SMALLEST_RATIO)
     rows["failed"] = rows.status != "ok"
     jobs = rows.groupby("record").agg(
         **{c: (c, "first") for c in (*_PLACE, "seed", "machine", "protocol", "search", "label")},
         **{c: (c, "mean") for c in (*SCORES, "accuracy", "smoothing", "length")},
-        **{c: (c, "sum") for c in (*TIMES, "n_train", "n_test")},
+        **{c: (c, "sum") for c in ("n_train", "n_test")},
         **{c: (c, "max") for c in ("peak_memory_mb", "base_memory_mb", "failed")},
-        classes=("label", "size"),
+        classes=("label", "nunique"),
+        tasks=("label", "size"),
         defined=("centred_ratio", "count"),
     )
     jobs[list(RATIOS)] = geometric_mean(rows[list(RATIOS)], by=rows.record)
+    jobs[TIMES] = rows.groupby("record")[TIMES].sum(min_count=1)
     jobs["status"] = rows[rows.failed].groupby("record").status.first()
     jobs["total_seconds"] = jobs.fit_seconds + jobs.align_seconds * (jobs.protocol != "joint")
     once = jobs.sort_values(["failed", "machine"], kind="stable").drop_duplicates([*_PLACE, "seed"])
@@ -125,7 +151,7 @@ def _over_seeds(jobs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     figures += ["peak_memory_mb", "base_memory_mb"]
     groups = jobs.sort_values("failed", kind="stable").groupby(keys)
     facts = ["status", "label", "classes", "defined", "n_train", "n_test", "length", "protocol"]
-    cells = groups[[*facts, "search", "smoothing"]].first()
+    cells = groups[[*facts, "tasks", "search", "smoothing"]].first()
     cells["seeds"], cells["status"] = groups.size(), cells.status.fillna("ok")
     spread = groups[figures].mean().join(groups[figures].std(), rsuffix="_sd")
     return cells.join(spread[cells.status == "ok"])
@@ -153,7 +179,9 @@ def _named(records: list[Record]) -> list[Record]:
     methods = _distinguish(records, "method", settings)
     with_data = [record for record in records if record.data_digest]
     datasets = _distinguish(
-        with_data, "dataset", lambda r: {"classes": r.classes, "data": r.data_digest[:6]}
+        with_data,
+        "dataset",
+        lambda r: {"classes": r.classes, "part": r.part, "data": r.data_digest[:6]},
     )
     return [
         r.model_copy(

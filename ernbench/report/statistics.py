@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from ernbench.report.results import Results
+from ernbench.report.results import RATIOS, Results, geometric_mean
 
 ALPHA = 0.05
-RANKED = {"centred_ratio": "centred variance", "accuracy": "accuracy", "warp_error": "warp error"}
+# Only a score with a ground truth is ranked on.
+RANKED = {"landmark_ratio": "landmark error", "warp_ratio": "warp error", "accuracy": "accuracy"}
 
 
 @dataclass(frozen=True)
@@ -19,12 +21,17 @@ class Ranking:
     """Methods compared on one score, over the data sets on which they all have it."""
 
     score: str
-    values: pd.DataFrame  # data sets by methods, complete
+    values: pd.DataFrame  # data sets by methods, complete; a field's data sets are one row
+    unit: str  # what a row is: "data set" or "field"
     left_out: list[str]
     ranks: pd.Series  # mean rank; 1 is best
     friedman: float  # p; NaN for fewer than three methods
     holm: pd.DataFrame  # adjusted p of each pair
     wins: pd.DataFrame  # data sets on which the row beats the column
+
+    @property
+    def means(self) -> pd.Series:
+        return mean_of(self.score, self.values)
 
 
 @dataclass(frozen=True)
@@ -37,9 +44,21 @@ class Group:
     rankings: dict[str, Ranking]
 
 
-def rank(score: str, values: pd.DataFrame, higher_is_better: bool = False) -> Ranking:
+def mean_of(score: str, values: pd.DataFrame, by: pd.Series | None = None) -> Any:
+    """The geometric mean of ratios, and the plain mean of other scores."""
+    if score in RATIOS:
+        return geometric_mean(values, by)
+    return (values if by is None else values.groupby(by)).mean()
+
+
+def rank(score: str, values: pd.DataFrame, fields: pd.Series | None = None) -> Ranking:
+    """Data sets of one field are not independent, so they are reduced to one figure first."""
     complete = values.dropna()
-    losses = (-complete if higher_is_better else complete).map(lambda x: float(f"{x:.10g}"))
+    left_out, unit = list(values.index.difference(complete.index, sort=False)), "data set"
+    if fields is not None and fields[complete.index].duplicated().any():
+        complete, unit = mean_of(score, complete, fields[complete.index]), "field"
+    losses = np.log(complete) if score in RATIOS else -complete if score == "accuracy" else complete
+    losses = losses.round(9)
     names = list(values.columns)
     holm = pd.DataFrame(1.0, names, names)
     pairs = list(combinations(sorted(names), 2))
@@ -51,8 +70,9 @@ def rank(score: str, values: pd.DataFrame, higher_is_better: bool = False) -> Ra
         tied = (losses.nunique(axis=1) == 1).all()
         friedman = 1.0 if tied else stats.friedmanchisquare(*losses.to_numpy().T).pvalue
     wins = pd.DataFrame({b: losses.lt(losses[b], axis=0).sum() for b in names})
-    left_out = list(values.index.difference(complete.index, sort=False))
-    return Ranking(score, complete, left_out, losses.rank(axis=1).mean(), friedman, holm, wins)
+    return Ranking(
+        score, complete, unit, left_out, losses.rank(axis=1).mean(), friedman, holm, wins
+    )
 
 
 def _wilcoxon(differences: pd.Series) -> float:
@@ -74,8 +94,8 @@ def groups(results: Results) -> list[Group]:
         for score in RANKED:
             values = results.matrix(score).loc[datasets, methods]
             if values.notna().any(axis=None):
-                rankings[score] = rank(score, values, higher_is_better=score == "accuracy")
-        if rankings:
+                rankings[score] = rank(score, values, results.fields)
+        if methods:
             found.append(
                 Group(datasets, methods, [m for m in members if m not in methods], rankings)
             )

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ernbench.report.blocks import GAP, Table, best_in_bold, figure
+from ernbench.report.blocks import ABOUT_PINCHING, GAP, PINCHED, Table, best_in_bold, figure
 from ernbench.report.published import Figure
-from ernbench.report.results import Results
+from ernbench.report.results import Results, geometric_mean, looks_pinched
+from ernbench.report.statistics import RANKED
+from ernbench.support import counted
 
 _METHODS_A_TABLE = 7  # more would not fit across a page
 
@@ -36,12 +38,14 @@ def quality(results: Results, terms: str) -> Table:
     """The paper's table 1, with the scores that keep its variance honest."""
     rows = []
     for dataset, cells in _by_dataset(results, results.cells):
-        columns = []
-        for score in ("variance", "centred_variance", "elastic_variance"):
-            texts = [_value(cell, score) for cell in cells.values()]
-            values = [getattr(cell, score) for cell in cells.values()]
-            columns.append(texts if score == "variance" else best_in_bold(texts, values))
-        for (method, cell), *scores in zip(cells.items(), *columns, strict=True):
+        for method, cell in cells.items():
+            scores = [
+                _value(cell, score) + PINCHED * looks_pinched(ratio, cell.elastic_ratio)
+                for score, ratio in (
+                    ("variance", cell.variance_ratio),
+                    ("centred_variance", cell.centred_ratio),
+                )
+            ]
             if cell.status != "ok":
                 rows.append([dataset, _method(method, cell), *[""] * 3, cell.status, *[""] * 5])
                 continue
@@ -52,16 +56,19 @@ def quality(results: Results, terms: str) -> Table:
                     cell.label if cell.classes == 1 else f"all {cell.classes:.0f}",
                     f"{cell.n_train:.0f}/{cell.n_test:.0f}×{cell.length:.0f}",
                     figure(cell.variance_before),
-                    *scores[:2],
+                    *scores,
                     figure(cell.elastic_variance_before),
-                    scores[2],
+                    _value(cell, "elastic_variance"),
                     f"{cell.warp_size:.3f}",
                     f"{cell.drift:.3f}",
                 ]
             )
     header = ["Data set", "Method", "Class", "Fit/scored×T", "Before", "Variance", "Centred"]
     header += ["Elastic before", "Elastic", "Warp size", "Drift"]
-    caption = f"Variance before and after alignment; several classes are averaged. {terms}"
+    caption = (
+        "Variance before and after alignment; several classes or mixes are averaged. No winner is "
+        f"declared on a variance. {ABOUT_PINCHING} {terms}"
+    )
     return Table("alignment", caption, header, rows, labels=3, terminal=True)
 
 
@@ -74,7 +81,7 @@ def timing(results: Results, terms: str) -> list[Table]:
         for dataset, cells in _by_dataset(results, results.times.loc[machine]):
             dpa = cells.get(references[0]) if references else None
             for method, cell in cells.items():
-                if method in idle:
+                if method in idle or (cell.status == "ok" and np.isnan(cell.align_seconds)):
                     continue
                 speeds = [
                     getattr(dpa, time, np.nan) / getattr(cell, time)
@@ -108,7 +115,7 @@ def matrix(
     caption: str,
     published: dict[str, dict[str, Figure]] | None = None,
 ) -> list[Table]:
-    """Data sets by methods, with the best of each row in bold and the spread over seeds."""
+    """Data sets by methods, with the spread over seeds. The best is bold if the score is ranked."""
     if results.cells[score].isna().all():
         return []
     methods, rows = results.methods, []
@@ -120,7 +127,21 @@ def matrix(
             _published(figures.get(dataset.lower()), counts.get(dataset))
             for figures in (published or {}).values()
         ]
-        rows.append([dataset, *best_in_bold(texts, values, score == "accuracy"), *theirs])
+        if score in RANKED:
+            texts = best_in_bold(texts, values, score == "accuracy")
+        elif score == "centred_ratio":
+            elastic = [getattr(cells.get(m), "elastic_ratio", np.nan) for m in methods]
+            texts = [
+                t + PINCHED * looks_pinched(*r)
+                for t, *r in zip(texts, values, elastic, strict=True)
+            ]
+        rows.append([dataset, *texts, *theirs])
+    if score == "accuracy" and (marked := [*map(results.as_classifier, methods)]) != methods:
+        methods = marked
+        caption += (
+            " A method marked 'own distance' classifies by a distance that its author wrote, which "
+            "need not be to a template: it could be to the nearest training curve."
+        )
     header = ["Data set", *methods, *(f"{name} (published)" for name in published or {})]
     if published:
         caption += (
@@ -129,14 +150,34 @@ def matrix(
         )
     return [
         Table(
-            score.replace("_", "-") + f"-{k // _METHODS_A_TABLE + 1}" * (k > 1),
+            RANKED.get(score, score).replace("_", "-").replace(" ", "-")
+            + f"-{k // _METHODS_A_TABLE + 1}" * (k > 1),
             caption,
             [header[0], *header[k : k + _METHODS_A_TABLE]],
             [[row[0], *row[k : k + _METHODS_A_TABLE]] for row in rows],
-            terminal=score in ("accuracy", "warp_error"),
+            terminal=score in RANKED,
         )
         for k in range(1, len(header), _METHODS_A_TABLE)
     ]
+
+
+def by_mix(results: Results, terms: str) -> list[Table]:
+    """Which planted warps and nuisances each method copes with."""
+    rows = results.rows[results.rows.mix.fillna("") != ""]
+    if rows.mix.nunique() < 2:
+        return []
+    ratios = rows.assign(ratio=rows.warp_error / rows.warp_error_before)
+    wide = ratios.pivot_table("ratio", ["mix", "dataset", "label"], "method", sort=False).dropna()
+    means = geometric_mean(wide, pd.Series(wide.index.get_level_values("mix"), wide.index))
+    means = means.loc[[mix for mix in rows.mix.unique() if mix in means.index]]
+    columns = [best_in_bold([figure(v, digits=3) for v in own], own) for own in means.to_numpy()]
+    caption = (
+        "Warp error over the unaligned, by mix: geometric means over the "
+        f"{counted(len(wide.index.unique('dataset')), 'data set')} that all these methods "
+        f"finished. {terms}"
+    )
+    body = [list(row) for row in zip(means.columns, *columns, strict=True)]
+    return [Table("mixes", caption, ["Method", *means.index], body, terminal=True)]
 
 
 def _published(theirs: Figure | None, curves: int | None) -> str:
