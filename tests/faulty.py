@@ -28,6 +28,15 @@ class Tells(Plain):
         print("fit", batch.curves.values.sum())
 
 
+class Neighbour(Plain):
+    def learn_batch(self, batch, y):
+        self.members_ = batch.curves.values[:, 0]
+
+    def distance(self, X, t=None):
+        values = self.preparation_.read(X, t).values
+        return np.linalg.norm(values - self.members_, axis=2).min(axis=1)
+
+
 class Raises(Plain):
     def learn(self, X, y):
         print("about to fail")

@@ -207,12 +207,24 @@ def test_a_run_in_which_nothing_could_start_still_reports(home, cli):
     assert "Yoga_TRAIN.tsv" in (home / "out/report/report.html").read_text()
 
 
-@pytest.mark.parametrize(("setting", "hint"), [
-    ("suite=urc", "'ucr'"), ("methods=dap", "'dpa'"), ("sedes=3", "'seeds'"),
-    ("methods.dpa.penatly=1", "'penalty'"), ("methods.dap.penalty=1", "'dpa'"),
-    ("datasets=ECG20", "'ECG200'"), ("protocol=jiont", "'joint'"), ("timeout=soon", "5m"),
-    ("shard=0/3", "3/20"), ("seeds=0", "seeds"), ("seeds", "key=value"), ("seeds=[1", "YAML"),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    ("setting", "hint"),
+    [
+        ("suite=urc", "'ucr'"),
+        ("methods=dap", "'dpa'"),
+        ("sedes=3", "'seeds'"),
+        ("methods.dpa.penatly=1", "'penalty'"),
+        ("methods.dap.penalty=1", "'dpa'"),
+        ("datasets=ECG20", "'ECG200'"),
+        ("protocol=jiont", "'joint'"),
+        ("timeout=soon", "5m"),
+        ("shard=0/3", "3/20"),
+        ("seeds=0", "seeds"),
+        ("planted=rough-al", "'rough-all'"),
+        ("seeds", "key=value"),
+        ("seeds=[1", "YAML"),
+    ],
+)
 def test_wrong_usage_is_one_line_and_status_2(home, cli, setting, hint):
     status, output = cli(*SETTINGS, setting)
     assert status == 2 and hint in output and len(output.splitlines()) == 1
@@ -222,7 +234,9 @@ JOBS = {  # data sets times methods
     "paper": 9 * 4 + 7 * 2 + 3 + 3 * 3,
     "quick": 4 * 3,
     "scaling": 9 * 4,
-    "simulated": 6 * 14,
+    "simulated": 4 * 14,
+    "landmarks": 10 * 7,
+    "planted": 6 * 6,
     "ucr": 7 * 7,
     "ucr128": 128 * 7,
     "uea": 30 * 4,
@@ -245,6 +259,26 @@ def test_a_method_is_fitted_on_the_split_that_the_protocol_names(home, protocol,
     told = [float(line.split()[1]) for line in record.log.splitlines() if line.startswith("fit")]
     train, own = (np.loadtxt(f"data/A/A_{name}.tsv")[:, 1:] for name in ("TRAIN", split))
     assert told[1:] == pytest.approx([own[:8].sum(), train[8:].sum(), train[:8].sum()])
+
+
+def test_a_classifier_with_its_own_distance_is_labelled(home, cli):
+    cli(*SETTINGS, "methods=dpa,faulty:Plain,faulty:Neighbour", "datasets=A", "classify=true")
+    assert results().classifier.tolist() == ["nearest template"] * 2 + ["own distance"]
+    assert "faulty:Neighbour (own distance)" in (home / "out/report/report.md").read_text()
+
+
+def test_planted_suites_and_their_development_part(home, cli):
+    planted = "datasets=A", "planted=smooth-clean,rough-all", "smoothing=auto"
+    assert cli(*SETTINGS, *planted)[0] == 0
+    table = results().query("method == 'dpa'")
+    assert table.mix.tolist() == ["smooth-clean", "rough-all"] and set(table.protocol) == {"joint"}
+    assert table.warp_error.iloc[0] < 0.3 * table.warp_error_before.iloc[0]
+    cli(*SETTINGS, *planted, "part=development")
+    first = results().warp_error
+    assert not first.isin(table.warp_error).any()
+    shutil.copy("data/B/B_TEST.tsv", "data/A/A_TEST.tsv")
+    assert "2 jobs to run" in cli(*SETTINGS, *planted, "part=development")[1]
+    assert results().warp_error.equals(first)
 
 
 def test_classifying_changes_no_alignment_score(home, cli):

@@ -1,5 +1,6 @@
 """What a release stored, and the Python in its manual, work for ever. See released/write.py."""
 
+import re
 import runpy
 import shutil
 from importlib import import_module
@@ -42,13 +43,18 @@ def test_a_released_run_gives_the_same_figures(path, cli):
     shutil.copytree(path, "run")
     assert cli("report", "run")[0] == 0
     then, now = pd.read_csv(path.parent / "results.csv"), pd.read_csv("run/report/results.csv")
+    if path.parent.name == "0.1.0":  # its warp error has since been renamed
+        then = then.rename(columns={"warp_error": "uncentred_warp_error"})
     pd.testing.assert_frame_equal(now[then.columns], then)
     assert Path("run/report/figures/curves-twin.png").exists()
 
     def table_rows(report):
-        return {line for line in report.read_text().splitlines() if line.startswith("| ")}
+        """By data set, without the marks of a verdict, which follow today's rules."""
+        lines = re.sub(r"\*\*|†", "", report.read_text()).splitlines()
+        return {line for line in lines if line.startswith(tuple(f"| {d} " for d in then.dataset))}
 
-    assert table_rows(path.parent / "report.md") <= table_rows(Path("run/report/report.md"))
+    assert len(released := table_rows(path.parent / "report.md")) > 30
+    assert released <= table_rows(Path("run/report/report.md"))
 
 
 @each("manual/*.py")

@@ -27,6 +27,8 @@ def record(dataset, method, *variances, seed=0, before=1.0, **fields):
                 "variance": v,
                 "centred_variance": v,
                 "elastic_variance": v,
+                "warp_error": v,
+                "warp_error_before": before,
                 "warp_size": 0.1,
                 "drift": 0.0,
                 "fit_seconds": 2.0,
@@ -101,17 +103,47 @@ def test_a_gap_is_announced_and_left_out_for_every_method(tmp_path):
     stored = [record(d, m, v) for d in "AB" for m, v in (("dpa", 0.2), ("ern", 0.5))]
     stored += [record("B", "ern", seed=1, status="timeout"), record("C", "dpa", 0.0, before=0.0)]
     stored += [record("C", "ern", 0.0, before=0.0)]
-    ranking = groups(gather(stored))[0].rankings["centred_ratio"]
+    ranking = groups(gather(stored))[0].rankings["warp_ratio"]
     assert ranking.values.index.tolist() == ["A"] and ranking.left_out == ["B", "C"]
     text = report(tmp_path, stored)
     assert (
         "| B | **" not in text and "| B | 0.200 | timeout |" in text and "| C | n/a | n/a |" in text
     )
     assert (
-        "ern, is beaten on centred variance" in text
+        "ern, is beaten on warp error" in text
         and "by dpa (on 1 of 1)" in text
         and "**0.200**" in text
     )
+
+
+def test_no_variance_is_ranked_and_pinching_is_marked(tmp_path):
+    stored = [record(d, m, v) for d in "AB" for m, v in (("dpa", 0.4), ("pinch", 0.1))]
+    for one in stored:
+        del one.rows[0].measures["warp_error"]
+        one.rows[0].measures["elastic_variance"] = 1.1 if one.method == "pinch" else 0.2
+    text = report(tmp_path, stored)
+    assert "Nothing is ranked" in text and "**" not in text
+    assert "| A | 0.400 | 0.100† |" in text
+
+
+def test_fields_weigh_equally():
+    errors = {"a": (0.1, 0.2), "b": (0.1, 0.2), "c": (0.1, 0.2), "d": (0.8, 0.2)}
+    stored = [
+        record(name, method, error, field="" if name == "d" else "ECG")
+        for name, pair in errors.items()
+        for method, error in zip("xy", pair, strict=True)
+    ]
+    ranking = groups(gather(stored))[0].rankings["warp_ratio"]
+    assert ranking.means.tolist() == pytest.approx([0.08**0.5, 0.2])
+    assert ranking.unit == "field" and ranking.ranks.tolist() == [1.5, 1.5]
+
+
+def test_an_uncentred_warp_error_is_never_mixed_with_a_centred_one(tmp_path):
+    text = report(tmp_path, [record("A", "old", 0.1, format=1), record("A", "new", 0.5)])
+    table = pd.read_csv(tmp_path / "report/results.csv").set_index("method")
+    assert table.warp_error.dropna().to_dict() == {"new": 0.5}
+    assert table.uncentred_warp_error.dropna().to_dict() == {"old": 0.1}
+    assert "Tests on warp error cover 0 data sets" in text
 
 
 def test_machines_settings_and_code_versions_are_never_pooled():
