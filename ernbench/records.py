@@ -14,9 +14,9 @@ FORMAT = 2
 Status = Literal[
     "ok", "error", "invalid", "crashed", "memory", "timeout", "skipped", "unavailable", "missing"
 ]
-# Speeds are given against the reference. Verdicts are about the subject, which is the paper's
-# network, and its variants do not count among its rivals. A control does not align.
-Role = Literal["reference", "subject", "variant", "control", "rival"]
+# Speeds are given against the reference. Verdicts are about ernbench's default method and about the
+# subject, which is the paper's network; its variants are not its rivals. A control does not align.
+Role = Literal["reference", "default", "subject", "variant", "control", "rival"]
 FAILURES = ("error", "invalid", "crashed", "memory", "timeout")
 
 

@@ -4,6 +4,6 @@ protocol: joint
 smoothing: auto
 planted: [smooth-clean, kinked-heights, rough-white, smooth-correlated, kinked-features, rough-all]
 datasets: [GunPoint, ECG200, MedicalImages, SonyAIBORobotSurface1, SwedishLeaf, TwoLeadECG]
-methods: [none, dpa, ern, ern-tl, ern-tl-all, ern-cascade, srvfregnet, dtan, dtan-smooth, rf-dtan,
+methods: [none, elastic, dpa, ern, ern-tl, ern-tl-all, ern-cascade, srvfregnet, dtan, dtan-smooth, rf-dtan,
           softdtw, dba, fdasrsf, fdars, control-steep, control-constant, control-flat, control-pinch,
           control-speed]

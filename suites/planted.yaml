@@ -3,4 +3,4 @@ protocol: joint
 smoothing: auto
 planted: [smooth-clean, kinked-heights, rough-white, smooth-correlated, kinked-features, rough-all]
 datasets: [GunPoint, ArrowHead, ItalyPowerDemand, OSULeaf, PickupGestureWiimoteZ, BasicMotions]
-methods: [none, dpa, ern, ern-cascade, softdtw, dba]
+methods: [none, elastic, dpa, ern, ern-cascade, softdtw, dba]

@@ -2,7 +2,7 @@ description: The generator of the suite planted, on four shapes that a formula g
 protocol: joint
 smoothing: auto
 planted: [smooth-clean, kinked-heights, rough-white, smooth-correlated, kinked-features, rough-all]
-methods: [none, dpa, ern, ern-tl, ern-tl-all, ern-cascade, srvfregnet, dtan, dtan-smooth, rf-dtan,
+methods: [none, elastic, dpa, ern, ern-tl, ern-tl-all, ern-cascade, srvfregnet, dtan, dtan-smooth, rf-dtan,
           softdtw, dba, fdasrsf, fdars]
 datasets:
   peak: {simulate: {shape: peak, n: 1, length: 96, warping: 0}}

@@ -7,6 +7,6 @@ datasets:
   MedicalImages: {label: 1}
   StarLightCurves: {label: 1}
   Yoga: {label: 1}
-methods: [none, dpa, ern, ern-cascade, dtan, dtan-smooth, softdtw]
+methods: [none, elastic, dpa, ern, ern-cascade, dtan, dtan-smooth, softdtw]
 smoothing: 0
 also_planted: rough-all

@@ -99,7 +99,9 @@ def test_distances(X):
     assert matrix == pytest.approx(
         ernbench.distances(X, X), rel=1e-4
     )  # so swapping changes nothing
-    assert matrix[0] == pytest.approx(ernbench.align(X, template=X[0]).amplitude_distances, 1e-4)
+    assert matrix[0] == pytest.approx(
+        ernbench.align(X, "dpa", template=X[0]).amplitude_distances, 1e-4
+    )
     assert ernbench.distances(4 * X) == pytest.approx(2 * matrix)
     noisy = warped(8, 64, 0, noise=0.1)[0]
     assert ernbench.distances(noisy[:1], noisy) == pytest.approx(

@@ -232,12 +232,12 @@ def test_wrong_usage_is_one_line_and_status_2(home, cli, setting, hint):
 
 JOBS = {  # data sets times methods
     "paper": 9 * 4 + 7 * 2 + 3 + 3 * 3,
-    "quick": 4 * 3,
+    "quick": 4 * 4,
     "scaling": 9 * 4,
-    "simulated": 4 * 14,
-    "landmarks": 10 * 7,
-    "planted": 6 * 6,
-    "ucr": 7 * 7,
+    "simulated": 4 * 15,
+    "landmarks": 10 * 8,
+    "planted": 6 * 7,
+    "ucr": 7 * 8,
     "ucr128": 128 * 7,
     "uea": 30 * 4,
 }

@@ -13,7 +13,7 @@ from ernbench.scores.truth import warp_error
 from ernbench.support import DataNote
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-FAMILIES = [("dpa", {}), ("ern", {"epochs": 3}), ("ern-cascade", {"epochs": 1})]
+FAMILIES = [("elastic", {}), ("dpa", {}), ("ern", {"epochs": 3}), ("ern-cascade", {"epochs": 1})]
 T = np.linspace(0, 1, 64)
 
 

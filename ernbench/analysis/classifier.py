@@ -11,7 +11,6 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from ernbench import catalogue
 from ernbench.curves.curves import Curves
-from ernbench.curves.preparation import Preparation
 from ernbench.curves.validation import as_curves
 from ernbench.methods import fitting
 from ernbench.methods.aligner import Aligner
@@ -55,7 +54,7 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
         self.classes_, codes = np.unique(labels, return_inverse=True)
         self.best_params_ = _best_options(model, curves, codes) if self.tune else {}
         model.set_params(**self.best_params_)
-        self.preparation_ = Preparation.fit(curves, model.smoothing, model.derivative)
+        self.preparation_ = fitting.prepare(model, curves)
         self.n_features_in_ = len(self.preparation_.grid)
         members = [codes == k for k in range(len(self.classes_))]
         self.means_: np.ndarray | None = None

@@ -19,7 +19,7 @@ def align(
     out: Annotated[Path, Option("--out", "-o", help="The folder for the results.")] = Path(
         "aligned"
     ),
-    method: Annotated[str | None, Option(help="dpa unless given; see `ernbench list`.")] = None,
+    method: Annotated[str | None, Option(help="elastic unless given; see `ernbench list`.")] = None,
     smoothing: Annotated[str | None, Option(help="auto, 0, or a fraction of the span.")] = None,
     derivative: Annotated[int | None, Option(help="1 lines up rates of change.")] = None,
     max_shift: Annotated[float | None, Option(help="In the file's time units.")] = None,
@@ -29,6 +29,7 @@ def align(
     template: Annotated[Path | None, Option(help="A file with one curve to align to.")] = None,
     save_model: Annotated[Path | None, Option(help="Save the fitted model here.")] = None,
     model: Annotated[Path | None, Option(help="Apply this saved model.")] = None,
+    check: Annotated[bool, Option("--check", help="Print the timing error to expect.")] = False,
     layout: shared.Layout = None,
     header: shared.Header = None,
     id_: shared.Id = None,
@@ -40,7 +41,7 @@ def align(
     encoding: shared.Encoding = "utf-8-sig",
 ) -> None:
     """Align the curves in a file. Writes aligned.csv, warps.csv, template.csv and a figure."""
-    from ernbench.io.export import FILES, write_alignment
+    from ernbench.io.export import files_for, write_alignment
     from ernbench.io.files import read_table
     from ernbench.io.table import Reading
     from ernbench.methods import fitting, registry
@@ -50,14 +51,15 @@ def align(
     texts = key_values(options or [], "penalty=2 after one file")
     texts |= {"smoothing": smoothing} if smoothing else {}
     params |= {name: _typed(text) for name, text in texts.items()}
-    _protect([file, model, template], [*(out / name for name in FILES), save_model])
     if template:
         given = read_table(template, Reading(encoding=encoding)).curves()
         if len(given) != 1:
             raise InputError(f"{template} holds {len(given)} curves; a template is one.")
     if model and (method or template or set(params) - {"trailing_nan"}):
         raise InputError("A saved model keeps its own method and options. Give --model alone.")
-    aligner = registry.load(model) if model else registry.make(method or "dpa", **params)
+    aligner = registry.load(model) if model else registry.make(method or registry.DEFAULT, **params)
+    files = files_for(aligner.derivative)
+    _protect([file, model, template], [*(out / name for name in files), save_model])
 
     values = tuple(value or ())
     reading = Reading(layout, header, id_, time, values, decimal, day_first, sheet, encoding)
@@ -74,14 +76,19 @@ def align(
         if save_model:
             save_model.parent.mkdir(parents=True, exist_ok=True)
             aligner.save(save_model)
-        for name in FILES:
+        for name in files:
             Path(scratch, name).replace(out / name)
-    scores = result.scores()
+    echo(result.summary())
     echo(
-        "Variance {variance_before:.4g} to {variance:.4g} (centred {centred_variance:.4g}); elastic"
-        " variance {elastic_variance_before:.4g} to {elastic_variance:.4g}; ".format(**scores)
-        + f"smoothing {result.smoothing:.3g}.\nWrote {', '.join(FILES)} to {out}."
+        ("Of the derivative: variance " if result.derivative else "Variance ")
+        + "{variance_before:.4g} to {variance:.4g} (centred {centred_variance:.4g}); elastic "
+        "variance {elastic_variance_before:.4g} to {elastic_variance:.4g}.".format(
+            **result.scores()
+        )
     )
+    echo(f"Wrote {', '.join(files)} to {out}.")
+    if check:
+        echo(f"Expect a timing error of about {result.check():.2g}, in the same units as above.")
 
 
 def _typed(text: str) -> Any:

@@ -13,7 +13,7 @@ from ernbench.geometry import warps as w
 from ernbench.geometry.srvf import act, distance, integral, srvf
 from ernbench.plots import panels
 from ernbench.scores import label_free
-from ernbench.support import InputError, unknown
+from ernbench.support import InputError, counted, unknown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,6 +32,9 @@ class Alignment:
         template: the curve that was given, or else the mean of the aligned training curves.
         mean_srvf: (channels, N), what the method aligned `srvfs` to. For a method that has no such
             template, it is the mean of the training curves' aligned SRVFs.
+        flagged: (n,), true for a curve that is blank, unlike the rest or holds a wild sample.
+        choices: what the method decided, in plain sentences.
+        method, options: the class of the aligner, and its options.
         history: the objective after each iteration or epoch of fitting.
         notes: how gaps and padding were read, and hints.
     """
@@ -40,13 +43,47 @@ class Alignment:
     even_warps: np.ndarray
     template: np.ndarray
     mean_srvf: np.ndarray
+    flagged: np.ndarray
     history: list[float]
+    choices: str
     notes: list[str]
     curves: Curves
     preparation: Preparation
+    method: type
+    options: dict[str, Any]
 
     def __repr__(self) -> str:
-        return f"<Alignment of {len(self.warps)} curves of {len(self.grid)} samples>"
+        return " ".join([self.summary(), *self.notes])
+
+    def summary(self) -> str:
+        """What was chosen and what was found, in plain words."""
+        curves, span = self.curves, self.curves.extent()[1]
+        unit = "samples" if curves.times is None else "time units"
+        smoothed = f"Noise was smoothed over {self.smoothing * span.max():.2g} {unit}."
+        moves = (np.abs(self.warps - self.grid) * span).max(axis=1)
+        name = str(moves.argmax() if curves.ids is None else curves.ids[moves.argmax()])
+        moved = (
+            f"A typical curve moved by up to {np.median(moves):.3g} {unit}, and curve {name} moved "
+            f"furthest, by {moves.max():.3g}."
+        )
+        sentences = [
+            f"Aligned {counted(len(curves), 'curve')} of {len(self.grid)} samples.",
+            smoothed if self.smoothing else "Nothing was smoothed.",
+            self.choices,
+            moved if moves.max() > 1e-9 * span.max() else "There was no timing to remove.",
+        ]
+        return " ".join(filter(None, sentences))
+
+    def check(self) -> float:
+        """The timing error to expect, as a root mean square, in your time units or else in samples.
+
+        It makes curves from this template, with noise like these curves' own and with their warps
+        shuffled, aligns them by the same method, and compares. That takes three more alignments of
+        at most 40 curves. It cannot see a peak that every curve has matched wrongly.
+        """
+        from ernbench.analysis.checking import expected_error
+
+        return expected_error(self) * float(np.median(self.curves.extent()[1]))
 
     def detached(self) -> "Alignment":
         """Safe from later changes to the caller's array, unless that is too large to copy."""
@@ -112,9 +149,26 @@ class Alignment:
         """What warping left: ‖mean_srvf − q⋆γ‖, in the data's own units for one channel."""
         return distance(self.mean_srvf, self.srvfs, self.even_warps) * self.preparation.srvf_unit
 
+    @property
+    def aligned_derivative(self) -> np.ndarray:
+        """The derivative on which the warps were found, by your time units, under the warps."""
+        return self.curves.shaped(as_curves(self._derivative(self.grid), self.grid).at(self.warps))
+
     def scores(self) -> dict[str, float]:
-        """Variance before and after, centred and elastic variance, warp size, drift, roughness."""
-        return label_free.scores(self.curves.even(self.even_warps.shape[1]), self.even_warps)
+        """Variance before and after, centred and elastic variance, warp size, drift, roughness.
+
+        With `derivative`, they are of that derivative, since it is what was aligned.
+        """
+        length = self.even_warps.shape[1]
+        if self.derivative:
+            return label_free.scores(self._derivative(np.linspace(0, 1, length)), self.even_warps)
+        return label_free.scores(self.curves.even(length), self.even_warps)
+
+    def _derivative(self, grid: np.ndarray) -> np.ndarray:
+        values, span = self.curves.at(grid[None]), self.curves.extent()[1][:, None]
+        for _ in range(self.derivative):
+            values = np.gradient(values, grid, axis=-1) / span
+        return values
 
     def apply(self, Y: Any, preserve_area: bool = False) -> np.ndarray:
         """Warp a companion signal that was sampled as the curves were.
@@ -142,7 +196,7 @@ class Alignment:
         """One of the results as a table with a curve a row, under the input's labels."""
         import pandas as pd
 
-        tables = ("aligned", "warps", "warp_times", "inverse_warps")
+        tables = ("aligned", "aligned_derivative", "warps", "warp_times", "inverse_warps")
         if what not in tables:
             raise unknown("table", what, tables)
         values, own = getattr(self, what), self.curves
@@ -167,10 +221,8 @@ class Alignment:
         xlabel = "time" if self.curves.shares_grid else "fraction of each curve's span"
         rows = {"": self.sketch()}
         if self.derivative:
-            rates = self.curves.at(self.grid[None])
-            for _ in range(self.derivative):
-                rates = np.gradient(rates, self.t, axis=-1)
-            moved = as_curves(rates, self.grid).at(self.warps)
+            rates = self._derivative(self.grid)
+            moved = self.aligned_derivative.reshape(rates.shape)
             rows[f"derivative {self.derivative}"] = panels.sketch(self.t, rates, moved, self.warps)
         return panels.five_panels(rows, title, xlabel)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ernbench.curves import spikes
 from ernbench.curves.curves import Curves, is_even
 from ernbench.curves.validation import MAX_LENGTH, as_curves
 from ernbench.geometry.smoothing import choose_bandwidth, smooth
@@ -29,11 +30,20 @@ class Preparation:
     derivative: int
     offset: np.ndarray  # (channels, 1)
     weight: np.ndarray  # (channels, 1); 0 for a constant channel beside others that vary
+    spike_limit: np.ndarray | None = None  # by channel, for a method that wants spikes removed
+    level_ends: bool = False  # the smoother of models that ernbench 0.1.0 saved
 
     @classmethod
-    def fit(cls, curves: Curves, smoothing: float | str, derivative: int) -> "Preparation":
+    def fit(
+        cls, curves: Curves, smoothing: float | str, derivative: int, robust: bool = False
+    ) -> "Preparation":
+        """If `robust`, no bad sample or odd curve has a say in the smoothing or the scale."""
         grid = curves.grid()
         sample = curves[:: max(curves.values.size // _SAMPLE_VALUES, 1)]
+        limit = None
+        if robust:
+            limit = spikes.spike_limit(sample)
+            sample = spikes.ordinary(spikes.without_spikes(sample, limit)[0])
         bandwidth = _bandwidth(sample) if smoothing == "auto" else float(smoothing)
         plain = cls(
             grid=grid,
@@ -51,7 +61,7 @@ class Preparation:
         offset, weight = features.mean(axis=(0, 2))[:, None], _weights(features)
         if not weight.any():  # flat curves have no scale, but later ones must still be seen
             weight = 1 / np.maximum(np.abs(offset), 1.0)
-        return replace(plain, offset=offset, weight=weight)
+        return replace(plain, offset=offset, weight=weight, spike_limit=limit)
 
     @cached_property
     def uneven(self) -> bool:
@@ -68,6 +78,11 @@ class Preparation:
         if not self.uneven:
             return even_warps
         return checked(compose(even_warps, self.grid[None]), (len(even_warps), len(self.grid)))
+
+    def has_spikes(self, curves: Curves) -> np.ndarray:
+        if self.spike_limit is None:
+            return np.zeros(len(curves), bool)
+        return spikes.without_spikes(curves, self.spike_limit)[1]
 
     def batch(self, curves: Curves) -> "Batch":
         return Batch(self(curves), curves, self)
@@ -86,9 +101,11 @@ class Preparation:
 
     def __call__(self, curves: Curves) -> np.ndarray:
         """The (n, channels, length) curves that a method sees."""
+        if self.spike_limit is not None:
+            curves = spikes.without_spikes(curves, self.spike_limit)[0]
         prepared = np.empty((len(curves), curves.channels, self.length))
         for rows in chunks(len(curves), prepared[0].size):
-            values = smooth(curves[rows].even(self.length), self.bandwidth)
+            values = smooth(curves[rows].even(self.length), self.bandwidth, self.level_ends)
             for _ in range(self.derivative):
                 values = np.gradient(values, axis=-1)
             np.multiply(values - self.offset, self.weight, out=prepared[rows])

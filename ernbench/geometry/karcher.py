@@ -65,10 +65,14 @@ def karcher_mean(
         if stalled or history[-1] <= 1e-12 * norm:
             break
     else:
-        warnings.warn(
-            f"The template had not converged after {max_iter} iterations. "
-            "Look at the history, and raise max_iter.",
-            ConvergenceWarning,
-            stacklevel=2,
-        )
+        warn_unconverged(max_iter)
     return Mean(template, warps, history)
+
+
+def warn_unconverged(max_iter: int) -> None:
+    warnings.warn(
+        f"The template had not converged after {max_iter} iterations. "
+        "Look at the history, and raise max_iter.",
+        ConvergenceWarning,
+        stacklevel=3,
+    )

@@ -12,19 +12,35 @@ from scipy.fft import dct, idct
 _FOR_SLOPES = 1.5
 
 
-def _removed(length: int, bandwidth: np.ndarray | float) -> np.ndarray:
-    """The share of each cosine that smoothing takes away."""
+def _penalty(length: int, bandwidth: float) -> np.ndarray:
+    """The roughness of each cosine."""
     frequency = 2 * (length - 1) * np.sin(np.pi * np.arange(length) / (2 * length))
-    penalty = np.square(np.square(np.multiply.outer(bandwidth, frequency)))
-    return penalty / (1 + penalty)
+    return np.square(np.square(bandwidth * frequency))
 
 
-def smooth(curves: np.ndarray, bandwidth: float) -> np.ndarray:
-    """Smooth along the last axis. A constant curve stays exactly constant."""
-    if not bandwidth:
+def smooth(curves: np.ndarray, bandwidth: float, level_ends: bool = False) -> np.ndarray:
+    """Smooth along the last axis. A constant curve stays exactly so, and a straight line straight.
+
+    Cosines alone would also penalise the slope at each end, as if the curve were mirrored there.
+    `level_ends` leaves it so, for models that were fitted that way.
+    """
+    length = curves.shape[-1]
+    if not bandwidth or (length < 3 and not level_ends):
         return curves
-    kept = 1 - _removed(curves.shape[-1], bandwidth)
-    return curves[..., :1] + idct(dct(curves - curves[..., :1]) * kept)
+    kept = 1 / (1 + _penalty(length, bandwidth))
+    terms = dct(curves - curves[..., :1], norm="ortho") * kept
+    if not level_ends:
+        # Woodbury's formula takes the two end slopes out of the penalty. Their sum involves only
+        # the odd cosines, and their difference only the even ones.
+        angles = np.pi * np.arange(length) / (2 * length)
+        slopes, shares = np.sin(angles) ** 2 * np.cos(angles), np.cos(angles) ** 2
+        weight = 64 * (bandwidth * (length - 1)) ** 4 / length
+        for first in (1, 2):
+            own = slice(first, None, 2)
+            left = (4 * (shares[own] * kept[own]).sum() + 2 * (first - 1)) / length
+            excess = (terms[..., own] * slopes[own]).sum(axis=-1, keepdims=True)
+            terms[..., own] += excess * (weight / left) * slopes[own] * kept[own]
+    return curves[..., :1] + idct(terms, norm="ortho")
 
 
 def choose_bandwidth(groups: list[np.ndarray]) -> float:
@@ -43,7 +59,8 @@ def choose_bandwidth(groups: list[np.ndarray]) -> float:
         rows = group.reshape(-1, group.shape[-1])
         power = np.square(dct(rows - rows[:, :1], norm="ortho")).sum(axis=0)
         for k, bandwidth in enumerate(candidates):
-            removed = _removed(len(power), bandwidth)
+            penalty = _penalty(len(power), bandwidth)
+            removed = penalty / (1 + penalty)
             residual[k] += np.sum(removed**2 * power)
             freedom[k] += len(rows) * removed.sum()
     best = int(np.argmin(residual / freedom**2))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from array_api_compat import array_namespace, device
+from scipy.fft import dst, idst
 
 from ernbench.support import InvalidWarps
 
@@ -77,6 +78,17 @@ def inverse_mean(warps: np.ndarray) -> np.ndarray:
 def centre(warps: np.ndarray) -> np.ndarray:
     """Remove what the warps have in common, so that their mean is the identity."""
     return compose(warps, inverse_mean(warps))
+
+
+def smoothed(warps: np.ndarray, bandwidth: float) -> np.ndarray:
+    """Warps without their roughness. Each is continued past its ends by a half turn about them."""
+    length = warps.shape[1]
+    if length < 3:
+        return warps
+    smooth = identity(*warps.shape)
+    kept = 1 / (1 + (bandwidth * np.pi * np.arange(1, length - 1)) ** 4)
+    smooth[:, 1:-1] += idst(dst((warps - smooth)[:, 1:-1], type=1) * kept, type=1)
+    return np.maximum.accumulate(smooth.clip(0, 1), axis=1)
 
 
 def phase_distance(warps: np.ndarray) -> np.ndarray:

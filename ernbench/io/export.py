@@ -13,10 +13,15 @@ from ernbench.io.table import Table, numbered
 from ernbench.support import inert, replacing
 
 FILES = ("aligned.csv", "warps.csv", "template.csv", "alignment.png")
+DERIVATIVE = "aligned-derivative.csv"
+
+
+def files_for(derivative: int) -> tuple[str, ...]:
+    return (*FILES, DERIVATIVE) if derivative else FILES
 
 
 def write_alignment(folder: Path, table: Table, result: Alignment) -> None:
-    """Write FILES. Warps are in the table's time units."""
+    """Write `files_for` the result. Warps are in the table's time units."""
     start, span = result.curves.extent()
     own_times = start + span * result.grid
     longest = int(span.argmax())  # its times head a table whose curves differ in span
@@ -31,11 +36,14 @@ def write_alignment(folder: Path, table: Table, result: Alignment) -> None:
     times = spell(shared if result.curves.shares_grid else own_times)
     channels = table.channels or ["value"]
     template_labels = {next(iter(table.labels)): ["template"]}
-    for name, labels, values, names, at in (
+    tables = [
         (FILES[0], table.labels, result.aligned, channels, times),
         (FILES[1], table.labels, spell(result.warp_times), ["warp"], times),
         (FILES[2], template_labels, result.template[None], channels, spell(shared)),
-    ):
+    ]
+    if result.derivative:
+        tables.append((DERIVATIVE, table.labels, result.aligned_derivative, channels, times))
+    for name, labels, values, names, at in tables:
         cube = values.reshape(len(values), -1, values.shape[-1])
         if table.layout == "long":
             rows = _long(labels, table.time_name, at, names, cube)

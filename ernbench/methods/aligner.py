@@ -12,7 +12,7 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from ernbench.curves.alignment import Alignment
 from ernbench.curves.preparation import Batch, Preparation
 from ernbench.methods import fitting, saving
-from ernbench.methods.fitting import Fit, Target
+from ernbench.methods.fitting import Fit, Flagged, Target
 from ernbench.methods.options import NonNegative, WithOptions
 from ernbench.support import CHUNK_VALUES, InputError
 
@@ -55,6 +55,7 @@ class Aligner(OneToOneFeatureMixin, TransformerMixin, WithOptions):
 
     uses_labels: ClassVar[bool] = False  # one model serves all classes
     thread_safe: ClassVar[bool] = False  # `find_warps` may run on several threads at once
+    robust: ClassVar[bool] = False  # wild samples are removed before the method sees the curves
     min_curves: ClassVar[int] = 1
     min_length: ClassVar[int] = 2
     max_length: ClassVar[int | None] = None
@@ -86,7 +87,7 @@ class Aligner(OneToOneFeatureMixin, TransformerMixin, WithOptions):
         self.learn(batch.values, y)
         return None
 
-    def find_batch_warps(self, batch: Batch) -> np.ndarray:
+    def find_batch_warps(self, batch: Batch) -> np.ndarray | Flagged:
         """`find_warps`, for a method that needs to know more about the curves than their values."""
         return self.find_warps(batch.values)
 
@@ -150,8 +151,8 @@ class Aligner(OneToOneFeatureMixin, TransformerMixin, WithOptions):
         return fitting.warps(self, X, t)
 
     def score(self, X: Any, y: Any = None) -> float:
-        """Minus the centred variance of X once aligned, for a search that needs no labels."""
-        return -fitting.align(self, X).scores()["centred_variance"]
+        """Minus the elastic variance of X once aligned, which pinching cannot lower."""
+        return -fitting.align(self, X).scores()["elastic_variance"]
 
     def save(self, path: str | Path) -> None:
         """Write the fitted model to one file, which `ernbench.load` reads."""

@@ -7,7 +7,6 @@ These are functions, and not methods of `Aligner`, so that no name in a subclass
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -21,7 +20,17 @@ from ernbench.curves.validation import as_curves
 from ernbench.geometry import warps as w
 from ernbench.geometry.srvf import act, integral, srvf
 from ernbench.methods.refinement import Refinement
-from ernbench.support import DataNote, InputError, Unsuitable, chunks, spread, thread_count, track
+from ernbench.support import (
+    DataNote,
+    InputError,
+    Unsuitable,
+    chunks,
+    counted,
+    listing,
+    spread,
+    thread_count,
+    track,
+)
 
 if TYPE_CHECKING:
     from ernbench.methods.aligner import Aligner
@@ -32,8 +41,16 @@ _ATTRIBUTE = "_ernbench_fit"
 class Target(NamedTuple):
     """What a method aligns curves to."""
 
-    srvf: np.ndarray  # (channels, N), on the scale of the prepared curves
+    srvf: np.ndarray | None  # (channels, N), on the scale of the prepared curves; None for the mean
     curve: Curves | None = None  # the template, where the user gave one
+    choices: str = ""  # what the method decided, in plain sentences
+
+
+class Flagged(NamedTuple):
+    """Warps, and which of their curves are too odd to count toward a template."""
+
+    warps: np.ndarray
+    odd: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -46,6 +63,7 @@ class Fit:
     refinement: Refinement | None = None
     template: np.ndarray | None = None
     mean_srvf: np.ndarray | None = None
+    choices: str = ""
 
 
 def fit_of(model: "Aligner") -> Fit:
@@ -62,6 +80,10 @@ def is_fitted(model: "Aligner") -> bool:
     return _ATTRIBUTE in vars(model) and fit_of(model).template is not None
 
 
+def prepare(model: "Aligner", curves: Curves) -> Preparation:
+    return Preparation.fit(curves, model.smoothing, model.derivative, model.robust)
+
+
 def fit(
     model: "Aligner", X: Any, y: Any = None, t: Any = None, preparation: Preparation | None = None
 ) -> Alignment:
@@ -69,35 +91,37 @@ def fit(
     model.check_options()
     curves = as_curves(X, t, model.trailing_nan)
     labels = _class_numbers(model, y, len(curves))
-    preparation = preparation or Preparation.fit(curves, model.smoothing, model.derivative)
+    preparation = preparation or prepare(model, curves)
     _check_suits(model, curves, preparation.length)
     set_fit(model, Fit(preparation, _column_names(curves, preparation)))
     model.history_ = []
     target = _learn(model, preparation.batch(curves), labels)
-    notes = curves.notes + _hints(curves, model.derivative)
-    _warn(notes)
-    even = _even_warps(model, curves)
-    aligned = _applied(curves, preparation.on_grid(even))
-    template = aligned.mean(axis=0)
-    if target and target.curve is not None:
+    found = _even_warps(model, curves)
+    aligned = _applied(curves, preparation.on_grid(found.warps))
+    usual = ~found.odd if found.odd.any() and not found.odd.all() else slice(None)
+    template, mean = aligned[usual].mean(axis=0), target.srvf
+    if target.curve is not None:
         template = curves.shaped(target.curve.at(preparation.grid[None])[0])
-    mean = target.srvf if target else _mean_srvf(preparation, curves, even)
-    set_fit(model, replace(fit_of(model), template=template, mean_srvf=mean))
-    return _result(model, curves, even, aligned, notes)
+    if mean is None:
+        mean = _mean_srvf(preparation, curves[usual], found.warps[usual])
+    set_fit(
+        model, replace(fit_of(model), template=template, mean_srvf=mean, choices=target.choices)
+    )
+    return _result(model, curves, found, aligned, _hints(curves, model.derivative))
 
 
 def align(model: "Aligner", X: Any, t: Any = None) -> Alignment:
     curves = read(model, X, t)
-    _warn(curves.notes)
-    even = _even_warps(model, curves)
-    aligned = _applied(curves, fit_of(model).preparation.on_grid(even))
-    return _result(model, curves, even, aligned, list(curves.notes))
+    found = _even_warps(model, curves)
+    aligned = _applied(curves, fit_of(model).preparation.on_grid(found.warps))
+    return _result(model, curves, found, aligned, [])
 
 
 def warps(model: "Aligner", X: Any, t: Any = None) -> np.ndarray:
     curves = read(model, X, t)
-    _warn(curves.notes)
-    return fit_of(model).preparation.on_grid(_even_warps(model, curves))
+    found = _even_warps(model, curves)
+    _warn(curves.notes + _about_odd(curves, found.odd))
+    return fit_of(model).preparation.on_grid(found.warps)
 
 
 def read(model: "Aligner", X: Any, t: Any = None) -> Curves:
@@ -111,16 +135,18 @@ def over_chunks(
     model: "Aligner", function: Callable[[Batch], Any], curves: Curves, shape: tuple[int, ...] = ()
 ) -> np.ndarray:
     """A result of this shape for each curve, computed a few curves at a time to bound memory."""
-    preparation, out = fit_of(model).preparation, np.empty((len(curves), *shape))
+    out = np.empty((len(curves), *shape))
+    _for_chunks(model, curves, lambda rows, batch: out.__setitem__(rows, function(batch)))
+    return out
+
+
+def _for_chunks(model: "Aligner", curves: Curves, work: Callable[[slice, Batch], None]) -> None:
+    preparation = fit_of(model).preparation
     threads = thread_count(model.n_jobs) if model.thread_safe else 1
     parts = chunks(len(curves), curves.channels * preparation.length, threads, model.chunk_values)
-
-    def fill(rows: slice) -> None:
-        out[rows] = function(preparation.batch(curves[rows]))
-
-    for _ in track(spread(fill, parts, threads), "Aligning", len(parts)):
+    done = spread(lambda rows: work(rows, preparation.batch(curves[rows])), parts, threads)
+    for _ in track(done, "Aligning", len(parts)):
         pass
-    return out
 
 
 def _class_numbers(model: "Aligner", y: Any, n: int) -> np.ndarray | None:
@@ -157,31 +183,34 @@ def _column_names(curves: Curves, preparation: Preparation) -> list[str] | None:
     return list(curves.columns) if all(isinstance(c, str) for c in curves.columns) else None
 
 
-def _learn(model: "Aligner", batch: Batch, labels: np.ndarray | None) -> Target | None:
+def _learn(model: "Aligner", batch: Batch, labels: np.ndarray | None) -> Target:
     X, refinement = batch.values, None
     alike = _same(X[-1:], X[0])[0] and _same(X, X[0]).all()
     sole_curve = X[0].copy() if alike else None
-    target = model.learn_batch(batch, labels)
-    if target and target.curve is not None:
+    target = model.learn_batch(batch, labels) or Target(None)
+    if target.curve is not None:
         sole_curve = None
     if model.refine:
         shape = (batch.preparation.length,)
-        guides = over_chunks(model, partial(_own_warps, model), batch.curves, shape)
+        guides = over_chunks(model, lambda part: _own_warps(model, part).warps, batch.curves, shape)
         refinement = Refinement.fit(X, guides, model.refine, thread_count(model.n_jobs))
-        target = Target(refinement.template, target.curve if target else None)
+        target = target._replace(srvf=refinement.template)
     set_fit(model, replace(fit_of(model), sole_curve=sole_curve, refinement=refinement))
     return target
 
 
-def _own_warps(model: "Aligner", batch: Batch) -> np.ndarray:
-    return w.checked(model.find_batch_warps(batch), (len(batch.values), batch.preparation.length))
+def _own_warps(model: "Aligner", batch: Batch) -> Flagged:
+    found, n = model.find_batch_warps(batch), len(batch.values)
+    own, odd = found if isinstance(found, Flagged) else (found, np.zeros(n, bool))
+    return Flagged(w.checked(own, (n, batch.preparation.length)), odd)
 
 
-def _even_warps(model: "Aligner", curves: Curves) -> np.ndarray:
+def _even_warps(model: "Aligner", curves: Curves) -> Flagged:
     fitted = fit_of(model)
+    out = Flagged(np.empty((len(curves), fitted.preparation.length)), np.empty(len(curves), bool))
 
-    def final_warps(batch: Batch) -> np.ndarray:
-        X, found = batch.values, _own_warps(model, batch)
+    def fill(rows: slice, batch: Batch) -> None:
+        X, (found, odd) = batch.values, _own_warps(model, batch)
         if model.refine and fitted.refinement:
             found = fitted.refinement.polish(X, found, model.refine)
         settled = (X[..., :1] == X).all(axis=(1, 2))  # nothing to align, whatever the method says
@@ -189,9 +218,10 @@ def _even_warps(model: "Aligner", curves: Curves) -> np.ndarray:
             settled |= _same(X, fitted.sole_curve)
         if settled.any():
             found = np.where(settled[:, None], w.identity(1, X.shape[2]), found)
-        return found
+        out.warps[rows], out.odd[rows] = found, odd | fitted.preparation.has_spikes(batch.curves)
 
-    return over_chunks(model, final_warps, curves, (fitted.preparation.length,))
+    _for_chunks(model, curves, fill)
+    return out
 
 
 def _applied(curves: Curves, on_grid: np.ndarray) -> np.ndarray:
@@ -208,19 +238,34 @@ def _mean_srvf(preparation: Preparation, curves: Curves, even: np.ndarray) -> np
 
 
 def _result(
-    model: "Aligner", curves: Curves, even: np.ndarray, aligned: np.ndarray, notes: list[str]
+    model: "Aligner", curves: Curves, found: Flagged, aligned: np.ndarray, hints: list[str]
 ) -> Alignment:
-    fitted = fit_of(model)
+    fitted, notes = fit_of(model), curves.notes + hints + _about_odd(curves, found.odd)
+    _warn(notes)
     return Alignment(
         aligned=aligned,
-        even_warps=even,
+        even_warps=found.warps,
         template=np.array(fitted.template),
         mean_srvf=np.array(fitted.mean_srvf),
+        flagged=found.odd,
         history=list(getattr(model, "history_", [])),
+        choices=fitted.choices,
         notes=notes,
         curves=curves,
         preparation=fitted.preparation,
+        method=type(model),
+        options=model.get_params(deep=False),
     )
+
+
+def _about_odd(curves: Curves, odd: np.ndarray) -> list[str]:
+    if not odd.any():
+        return []
+    names = [str(row if curves.ids is None else curves.ids[row]) for row in np.flatnonzero(odd)]
+    return [
+        f"Flagged {counted(len(names), 'curve')} as blank, unlike the rest or holding a wild "
+        f"sample: {listing(names)}. Flagged curves are kept out of the template."
+    ]
 
 
 def _hints(curves: Curves, derivative: int) -> list[str]:
@@ -239,4 +284,4 @@ def _same(X: np.ndarray, curve: np.ndarray) -> np.ndarray:
 
 def _warn(notes: list[str]) -> None:
     for note in notes:
-        warnings.warn(note, DataNote, stacklevel=4)
+        warnings.warn(note, DataNote, stacklevel=5)

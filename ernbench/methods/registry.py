@@ -13,6 +13,8 @@ from ernbench.methods import saving
 from ernbench.methods.aligner import Aligner
 from ernbench.support import InputError, InputTypeError, unknown
 
+DEFAULT = "elastic"
+
 
 @cache
 def methods() -> dict[str, str]:
@@ -38,14 +40,14 @@ def method_class(name: str) -> type[Aligner]:
     return found
 
 
-def make(method: str = "dpa", **params: Any) -> Aligner:
+def make(method: str = DEFAULT, **params: Any) -> Aligner:
     """An unfitted aligner, which is a scikit-learn transformer."""
     model = method_class(method)().set_params(**params)
     model.check_options()
     return model
 
 
-def align(X: Any, method: str = "dpa", t: Any = None, **params: Any) -> Alignment:
+def align(X: Any, method: str = DEFAULT, t: Any = None, **params: Any) -> Alignment:
     """Align curves to each other, or to `template=` if it is given.
 
     X is (n, T), (n, channels, T), a DataFrame with a curve a row, or a list of series of unequal

@@ -57,10 +57,12 @@ def restore(model: "Aligner", content: dict[str, Any]) -> None:
 def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
     """Format 1 kept the fit among the method's own attributes, and had no mean SRVF.
 
-    Where no search stored one, the SRVF of the template stands in for it.
+    Where no search stored one, the SRVF of the template stands in for it. Its smoother levelled
+    the ends of a curve, and a stored model keeps that.
     """
     state = dict(content["state"])
     preparation, template = state.pop("preparation_"), state.pop("template_")
+    preparation["level_ends"] = True
     refined = state.pop("refine_template_", None)
     if content["method"] == "ernbench_baselines.dpa:DPA":
         mean = state["srvf_"]

@@ -36,8 +36,8 @@ class Matcher:
         return self.search.distance(template, q, self.warps(template, q))
 
 
-class SrvfSearch(Aligner):
-    """Dynamic programming on SRVFs: minimises ‖q_template − q⋆γ‖² + 2·penalty·∫(1 − √γ′)².
+class SearchOptions(Aligner):
+    """What the methods that are built on the elastic search have in common.
 
     Options:
         max_step: the steepest slope of a warp; 10 gives 63 moves and 7 gives 35.
@@ -69,6 +69,15 @@ class SrvfSearch(Aligner):
         shift = 1.0 if self.max_shift is None else self.max_shift / preparation.span
         search = Search(self.max_step, self.penalty, shift)
         return Matcher(search, kind or choose(self.search, preparation.length))
+
+    @property
+    def n_iter_(self) -> int:
+        """The rounds that it took to find the template."""
+        return len(self.history_)
+
+
+class SrvfSearch(SearchOptions):
+    """Dynamic programming on SRVFs: minimises ‖q_template − q⋆γ‖² + 2·penalty·∫(1 − √γ′)²."""
 
     def learn_batch(self, batch: Batch, y: np.ndarray | None) -> Target:
         X, given = batch.values, given_template(self.template, batch.preparation)
@@ -106,11 +115,6 @@ class SrvfSearch(Aligner):
             return matcher.distances(self.srvf_, srvf(batch.values)) * batch.preparation.srvf_unit
 
         return fitting.over_chunks(self, distances, fitting.read(self, X, t))
-
-    @property
-    def n_iter_(self) -> int:
-        """The rounds that the Karcher mean took."""
-        return len(self.history_)
 
     def details(self) -> dict[str, Any]:
         return {**super().details(), "search": self.search_, "iterations": self.n_iter_}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ernbench.records import digest
+from ernbench.records import Role, digest
 from ernbench.report import figures
 from ernbench.report.blocks import (
     ABOUT_PINCHING,
@@ -115,10 +115,15 @@ def _findings(results: Results, ranking: Ranking) -> str:
         )
     if not np.isnan(ranking.friedman):
         text += f" Friedman's test gives p = {ranking.friedman:.3g}."
-    networks = [m for m in results.in_role("subject") if m in ranking.ranks]
-    rivals = [m for m in ranking.ranks.index if m not in results.in_role("subject", "variant")]
-    if networks and rivals and count:
-        text += _verdict(ranking, "The paper's network", networks[0], rivals)
+    judged: list[tuple[Role, str, list[str]]] = [
+        ("default", "ernbench's own aligner", []),
+        ("subject", "The paper's network", results.in_role("variant")),
+    ]
+    for role, title, kin in judged:
+        own = [m for m in results.in_role(role) if m in ranking.ranks]
+        rivals = [m for m in ranking.ranks.index if m not in own + kin]
+        if own and rivals and count:
+            text += _verdict(ranking, title, own[0], rivals)
     return text
 
 
