@@ -56,13 +56,19 @@ class Model:
 class Evidence:
     """How well some warps account for an average curve."""
 
-    logs: np.ndarray  # the log-evidence under two kinds of noise, up to a constant
+    likelihoods: np.ndarray  # logarithms, under two kinds of noise, up to a constant
+    complexity: float
     unexplained: float  # the variance that is left
 
     def beats(self, other: "Evidence", margin: float) -> bool:
-        """By a margin under either noise, or by explaining more than fitting noise ever does."""
-        is_likelier = (self.logs > other.logs + margin).any()
-        return bool(is_likelier or self.unexplained < _BEYOND_NOISE * other.unexplained)
+        """Whether the gain in likelihood pays for the added complexity, with a margin.
+
+        Warps that explain more of the variance than fitting noise ever does need only some gain.
+        """
+        gain = (self.likelihoods - other.likelihoods).max()
+        if self.unexplained < _BEYOND_NOISE * other.unexplained:
+            return bool(gain > 0)
+        return bool(gain > self.complexity - other.complexity + margin)
 
 
 class Regression:
@@ -121,18 +127,16 @@ class Regression:
         resisted = resistance * information.mean(axis=1)
         self._move_to(model.prior.posterior(information, pull, resisted=resisted)[0].shifts)
 
-    def evidence(self, shape: np.ndarray | None) -> "Evidence":
-        """The log-evidence for these warps, for an average curve and up to a constant, under
-        stationary noise and under noise that varies along the curve.
-
-        It is taken in each curve's own time, where no warp can hurry past what it fails to explain.
+    def evidence(self, shape: np.ndarray | None) -> Evidence:
+        """The likelihood is taken under stationary noise and under noise that varies along the
+        curve, in each curve's own time, where no warp can hurry past what it fails to explain.
         """
         left = _left_over(self.curves, self.warps, shape)
         squares = np.square(bands.split(left)).mean(axis=0) / self.shares + _NOISE_FLOOR
         stationary = np.broadcast_to(squares.mean(axis=-1, keepdims=True), squares.shape)
         logs = np.log([stationary, bands.local_means(squares)])
         likelihoods = -(logs * self.shares).sum(axis=(1, 2, 3)) / 2
-        return Evidence(likelihoods - self.complexity, float(np.square(left).mean()))
+        return Evidence(likelihoods, self.complexity, float(np.square(left).mean()))
 
     def _evidence_at_knots(
         self, model: Model, seen: np.ndarray, template: np.ndarray, slopes: np.ndarray
