@@ -7,12 +7,14 @@ time span, so one value serves curves of any length.
 import numpy as np
 from scipy.fft import dct, idct
 
+from ernbench.support import chunks
+
 # Cross-validation is best for the curve, but the SRVF needs its slope. On simulated curves this
 # factor cut the warp error by 7 to 30%, and larger ones cut it no further.
 _FOR_SLOPES = 1.5
 
 
-def _penalty(length: int, bandwidth: float) -> np.ndarray:
+def _penalty(length: int, bandwidth: np.ndarray | float) -> np.ndarray:
     """The roughness of each cosine."""
     frequency = 2 * (length - 1) * np.sin(np.pi * np.arange(length) / (2 * length))
     return np.square(np.square(bandwidth * frequency))
@@ -58,10 +60,10 @@ def choose_bandwidth(groups: list[np.ndarray]) -> float:
     for group in groups:
         rows = group.reshape(-1, group.shape[-1])
         power = np.square(dct(rows - rows[:, :1], norm="ortho")).sum(axis=0)
-        for k, bandwidth in enumerate(candidates):
-            penalty = _penalty(len(power), bandwidth)
+        for some in chunks(len(candidates), len(power)):
+            penalty = _penalty(len(power), candidates[some, None])
             removed = penalty / (1 + penalty)
-            residual[k] += np.sum(removed**2 * power)
-            freedom[k] += len(rows) * removed.sum()
+            residual[some] += np.sum(removed**2 * power, axis=1)
+            freedom[some] += len(rows) * removed.sum(axis=1)
     best = int(np.argmin(residual / freedom**2))
     return _FOR_SLOPES * float(candidates[best]) if best else 0.0

@@ -9,6 +9,8 @@ from ernbench.geometry.compiling import compiler
 
 _BASELINE = 6  # the cosines below this one fade out, so that a slow baseline has little say
 
+NOISE_FLOOR = 1e-4  # of the curves' variance: no curve is trusted further than this
+
 _compiled = compiler()
 
 
@@ -22,6 +24,7 @@ def _filters(length: int) -> np.ndarray:
     return filters
 
 
+@lru_cache(maxsize=4)
 def shares(length: int) -> np.ndarray:
     """(bands, 1): the share of white noise's variance that falls in each band."""
     return np.mean(_filters(length) ** 2, axis=1, keepdims=True)

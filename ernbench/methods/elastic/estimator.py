@@ -8,10 +8,11 @@ import numpy as np
 from ernbench.geometry import warps as w
 from ernbench.geometry.karcher import warn_unconverged
 from ernbench.geometry.srvf import inner
+from ernbench.methods.elastic.evidence import Evidence, left_over, unexplained
 from ernbench.methods.elastic.matching import Target, Views
 from ernbench.methods.elastic.oddness import Usual
 from ernbench.methods.elastic.prior import Prior
-from ernbench.methods.elastic.regression import Evidence, Limits, Model, Regression, unexplained
+from ernbench.methods.elastic.regression import Model, Regression
 from ernbench.methods.srvf_search import Matcher
 
 # The price of a move in the search, over the noise, for each amount of warping that is tried
@@ -23,6 +24,8 @@ _USUAL_SHIFT = 0.035  # of the span: what is expected of warps where the curves 
 _USUAL_VARIATION = 10.0  # ‖q‖² of a standardised curve: makes `penalty` act about as in DPA
 _START_BANDWIDTH = 0.015  # frees the search's warps from the noise that they have matched
 _WORTH_LOOSENING = 0.7  # the share of the unexplained variance that a loose search must get below
+# No other start is tried where this little is left, of the variance and of what no warps leave.
+_EXPLAINED, _NEARLY_ALL = 0.04, 0.2
 _FAR_WORSE = 3.0
 
 
@@ -81,14 +84,15 @@ class Estimator:
             sample = sample.where(~odd)
             match = self._match(sample)
         still = w.identity(*match.warps.shape)
-        stiffly = self._round(sample, self._target(sample, still), "slight")
-        slight = self._try(sample, "slight", stiffly.warps)
-        free = self._try(sample, match.freedom, w.smoothed(match.warps, _START_BANDWIDTH))
+        unwarped = Evidence.of(left_over(sample.curves, still, self._shape))
         margin = _MARGIN + _DECISIVE / len(still)
-        best = free if free.evidence.beats(slight.evidence, margin) else slight
+        best = self._try(sample, match.freedom, w.smoothed(match.warps, _START_BANDWIDTH))
+        if best.evidence.unexplained > min(_EXPLAINED, _NEARLY_ALL * unwarped.unexplained):
+            stiffly = self._round(sample, self._target(sample, still), "slight")
+            slight = self._try(sample, "slight", stiffly.warps)
+            best = best if best.evidence.beats(slight.evidence, margin) else slight
         model = best.regression.learn(best.model.prior, self._shape)
         freedom, warps = best.freedom, best.regression.warps
-        unwarped = Regression(sample.curves, still, self._limits).evidence(self._shape)
         if not best.evidence.beats(unwarped, margin):
             freedom, warps = "none", still
         usual = Usual.of(sample.curves, warps, self._shape)
@@ -98,17 +102,14 @@ class Estimator:
         """Each curve's warp, and whether the curve is too odd to be given one."""
         still = warps = w.identity(len(sample.curves), sample.curves.shape[2])
         if estimate.freedom != "none":
-            regression = Regression(sample.curves, self._path(estimate, sample.views), self._limits)
+            regression = Regression(
+                sample.curves, self._path(estimate, sample.views), self.matcher.search
+            )
             for _ in range(_STEPS_TO_ALIGN):
                 regression.improve(estimate.model)
             warps = regression.warps
         odd = estimate.usual.is_odd(sample.curves, warps)
         return np.where(odd[:, None], still, warps), odd
-
-    @property
-    def _limits(self) -> Limits:
-        search = self.matcher.search
-        return Limits(search.max_step, search.shift, search.penalty)
 
     @property
     def _shape(self) -> np.ndarray | None:
@@ -128,7 +129,7 @@ class Estimator:
         return self._matcher(target, freedom).warps(target.template, views.values)
 
     def _path(self, estimate: Estimate, views: Views) -> np.ndarray:
-        """A curve that fits far worse than is usual is noisier, so it is searched again, stiffly."""
+        """A curve that fits far worse than usual is noisier, so it is searched again, stiffly."""
         target = estimate.target
         warps = self._search(target, views, estimate.freedom)
         excess = views.misfits(target, warps) / (_FAR_WORSE * max(target.misfit, 0.02))
@@ -141,8 +142,8 @@ class Estimator:
         """The search's own alignment, from whichever start does best.
 
         The mean of curves that are far out of step has no shape, so the most central curve is tried
-        too. A wrong match of peaks passes for large noise, which makes the search too stiff to leave
-        it, so that curve is also tried with hardly any resistance.
+        too. A wrong match of peaks passes for large noise, which makes the search too stiff to
+        leave it, so that curve is also tried with hardly any resistance.
         """
         views = sample.views
         mean = central = self._target(
@@ -157,9 +158,15 @@ class Estimator:
             (self._round(sample, start, "free") for start in starts),
             key=lambda match: np.sqrt(1 - match.target.misfit) - np.mean(cost(match.warps)),
         )
-        free, loose = self._converged(sample, first), self._round(sample, central, "loose")
-        left = [unexplained(sample.curves, match.warps, self._shape) for match in (loose, free)]
-        return self._converged(sample, loose) if left[0] < _WORTH_LOOSENING * left[1] else free
+        free = self._converged(sample, first)
+        if (left := unexplained(left_over(sample.curves, free.warps, self._shape))) > _EXPLAINED:
+            loose = self._round(sample, central, "loose")
+            if (
+                unexplained(left_over(sample.curves, loose.warps, self._shape))
+                < _WORTH_LOOSENING * left
+            ):
+                return self._converged(sample, loose)
+        return free
 
     def _round(self, sample: Sample, target: Target, freedom: str) -> _Match:
         warps = self._search(target, sample.views, freedom)
@@ -180,17 +187,18 @@ class Estimator:
         return match._replace(history=history)
 
     def _try(self, sample: Sample, freedom: str, warps: np.ndarray) -> _Candidate:
-        regression = Regression(sample.curves, warps, self._limits)
+        regression = Regression(sample.curves, warps, self.matcher.search)
         prior = regression.first_prior()
         for _ in range(_STEPS_TO_CHOOSE):
             model = regression.learn(prior, self._shape)
             prior = model.prior
-        return _Candidate(freedom, regression, model, regression.evidence(self._shape))
+        left = left_over(sample.curves, regression.warps, self._shape)
+        return _Candidate(freedom, regression, model, Evidence.of(left, regression.complexity))
 
     def _learn_from_one(self, sample: Sample) -> Estimate:
         """One shape says nothing about warps, so later curves are aligned to it as is usual."""
         still, shape = w.identity(1, sample.curves.shape[2]), sample.curves[0]
-        regression = Regression(sample.curves, still, self._limits)
+        regression = Regression(sample.curves, still, self.matcher.search)
         prior = Prior.of_size(_USUAL_SHIFT**2, regression.pieces)
         model = replace(regression.learn(prior, shape), prior=prior)
         return Estimate("free", sample.views.target(still), model, Usual(shape, 0.0, 0.0, 0.0))

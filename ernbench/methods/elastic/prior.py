@@ -35,40 +35,60 @@ class Prior:
         stretch = pieces / max(12 * mean_square, 1e-9)
         return cls(stretch, stretch * (_FIRST_BEND * pieces) ** 2)
 
-    def posterior(
-        self,
-        information: np.ndarray,
-        pull: np.ndarray,
-        learn: bool = False,
-        resisted: np.ndarray | float = 0.0,
-    ) -> tuple[Posterior, "Prior"]:
-        """Combine the prior with the log-likelihood pull·δ − information·δ²/2 of each curve.
+    def learn(self, information: np.ndarray, pull: np.ndarray) -> tuple[Posterior, "Prior"]:
+        """Combine the prior with each curve's log-likelihood, pull·δ − information·δ²/2.
 
-        To learn is to move both weights toward the largest marginal likelihood, by the update of
-        Fellner and Schall: each becomes its degrees of freedom over its sum of squares. `resisted`
-        is a further weight on each curve's stretching, which the user asked for.
+        Both weights also move toward the largest marginal likelihood, by the update of Fellner and
+        Schall: each becomes its degrees of freedom over its sum of squares.
         """
-        n, knots = information.shape
-        sines = 4 * np.sin(np.pi * np.arange(1, knots + 1) / (2 * knots + 2)) ** 2
-        weights, scales = np.array([self.stretch, self.bend]), np.ones((n, 1))
-        for update in range(_UPDATES + 1):
-            own = scales * weights
-            own[:, 0] += resisted
-            shifts, variances, squares, traces, log_pivots = _solve(information, pull, own)
-            spectra = weights[:, None] * [sines, sines**2]
-            if update == _UPDATES:
-                break
-            freedom = (spectra / spectra.sum(axis=0)).sum(axis=1) - traces * weights * scales
-            freedom, energy = np.maximum(freedom, 1e-9), squares * weights
-            scales = ((_FREEDOM + freedom.sum(axis=1)) / (_FREEDOM + energy.sum(axis=1)))[:, None]
-            if learn:
-                change = (
-                    freedom.mean(axis=0) * max(n - 1, 1) / ((scales * energy).sum(axis=0) + 1e-12)
-                )
-                weights = weights * change.clip(0.1, 10)
-        narrowing = log_pivots - np.log(scales * spectra.sum(axis=0)).sum()
-        complexity = ((scales * squares * weights).sum() + narrowing) / (2 * n)
-        return Posterior(shifts, variances, float(complexity)), Prior(*weights.tolist())
+        weights = np.array([self.stretch, self.bend])
+        posterior = Posterior(*_posterior(information, pull, weights, 0.0, True))
+        return posterior, Prior(*weights.tolist())
+
+    def most_likely(
+        self, information: np.ndarray, pull: np.ndarray, resistance: float
+    ) -> np.ndarray:
+        """`resistance`, times a curve's mean information, is a further weight on its stretching."""
+        weights = np.array([self.stretch, self.bend])
+        return _posterior(information, pull, weights, float(resistance), False)[0]
+
+
+@_compiled
+def _posterior(
+    information: np.ndarray, pull: np.ndarray, weights: np.ndarray, resistance: float, learn: bool
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """To learn is to update `weights` in place."""
+    n, knots = information.shape
+    sines, scales, own = np.empty(knots), np.zeros(n) + 1, np.empty((n, 2))
+    for k in range(knots):  # the eigenvalues of Σ(Δδ)²; those of Σ(Δ²δ)² are their squares
+        sines[k] = 4 * np.sin(np.pi * (k + 1) / (2 * knots + 2)) ** 2
+    for update in range(_UPDATES + 1):
+        for i in range(n):
+            own[i, 0] = scales[i] * weights[0] + resistance * information[i].sum() / knots
+            own[i, 1] = scales[i] * weights[1]
+        shifts, variances, squares, traces, log_pivots = _solve(information, pull, own)
+        if update == _UPDATES:
+            break
+        of_stretch = 0.0  # the prior's degrees of freedom that belong to the first weight
+        for k in range(knots):
+            of_stretch += weights[0] / (weights[0] + weights[1] * sines[k])
+        freedom, energy = np.zeros(2), np.zeros(2) + 1e-12
+        for i in range(n):
+            first = max(of_stretch - traces[i, 0] * weights[0] * scales[i], 1e-9)
+            second = max(knots - of_stretch - traces[i, 1] * weights[1] * scales[i], 1e-9)
+            cost = squares[i, 0] * weights[0], squares[i, 1] * weights[1]
+            scales[i] = (_FREEDOM + first + second) / (_FREEDOM + cost[0] + cost[1])
+            for part, used in enumerate((first, second)):
+                freedom[part] += used * max(n - 1, 1) / n
+                energy[part] += scales[i] * cost[part]
+        for part in range(2 if learn else 0):
+            weights[part] *= min(max(freedom[part] / energy[part], 0.1), 10.0)
+    total = log_pivots
+    for i in range(n):
+        total += squares[i, 0] * own[i, 0] + squares[i, 1] * own[i, 1] - knots * np.log(scales[i])
+    for k in range(knots):
+        total -= n * np.log(sines[k] * (weights[0] + weights[1] * sines[k]))
+    return shifts, variances, total / (2 * n)
 
 
 @_compiled
