@@ -9,7 +9,7 @@ from ernbench.geometry.compiling import compiler
 
 _BASELINE = 6  # the cosines below this one fade out, so that a slow baseline has little say
 
-NOISE_FLOOR = 1e-4  # of the curves' variance: no curve is trusted further than this
+NOISE_FLOOR = 1e-5  # of the curves' variance: no curve is trusted further than this
 
 _compiled = compiler()
 

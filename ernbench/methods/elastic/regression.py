@@ -17,7 +17,9 @@ _CLEAR = 3.0  # a template counts where its power is this many times that of its
 _FREEDOM = 3.0  # of the Student's t that discounts a stretch where one curve fits badly
 _GAIN_VARIANCE = 0.4
 _GAIN_RADIUS, _MISFIT_RADIUS = 0.04, 0.015  # of the span
-_PATH_ERROR = 0.7  # samples: how well the search's path is known, every third sample
+# The search's path is taken to be known to this many samples at every third one, and on a long
+# curve no better than on one of this many cells.
+_PATH_ERROR, _PATH_CELLS = 0.5, 256
 _USUAL_CURVATURE = 8e3  # makes the option `penalty` resist about as much as it does in DPA
 
 
@@ -82,7 +84,8 @@ class Regression:
         """Take a step under a fixed model. The warps that it began from count as a measurement."""
         seen, scale = self._seen()
         information, pull = self._likelihood(model, seen, model.template[None], scale)
-        of_path = (self.length - 1) ** 3 / (3 * self.pieces * _PATH_ERROR**2)
+        cells = min(self.length - 1, _PATH_CELLS)
+        of_path = cells**3 / (3 * self.pieces * _PATH_ERROR**2)
         information, pull = information + of_path, pull + of_path * self.start
         resistance = self.limits.penalty * self.pieces**2 / _USUAL_CURVATURE
         self._move_to(model.prior.most_likely(information, pull, resistance))
