@@ -88,7 +88,7 @@ class Taught(Cascade):
     """Also pulled toward DPA's warps of the training curves."""
 
     def train(self, curves: torch.Tensor, labels: Any) -> None:
-        warps = ernbench.align(curves.numpy(), smoothing=0, n_jobs=1).warps
+        warps = ernbench.align(curves.numpy(), "dpa", smoothing=0, n_jobs=1).warps
         self.lessons = curves, torch.tensor(warps, dtype=torch.float32)
         super().train(curves, labels)
 

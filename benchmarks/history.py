@@ -53,7 +53,8 @@ class Commit:
             ]
             subprocess.run([*pip, "--target", "site", "./source"], cwd=self.home, check=True)
             warm = (
-                "import ernbench as e; [e.align([[0, 1, 0], [0, 0, 1]], penalty=p) for p in (0, 1)]"
+                "import ernbench as e; X = [[0, 1, 0], [0, 0, 1]]; e.align(X); "
+                "[e.align(X, 'dpa', penalty=p) for p in (0, 1)]"
             )
             self.python("-c", warm)  # compiling must not count toward any benchmark's memory
             (self.home / "ready").touch()

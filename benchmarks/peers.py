@@ -25,7 +25,7 @@ from ernbench.geometry.warps import identity
 from ernbench.scores import label_free
 
 SETS = ("ECG200", "Yoga", "MixedShapesRegularTrain")
-ours = partial(ernbench.align, smoothing=0, search="exact", n_jobs=1)
+ours = partial(ernbench.align, method="dpa", smoothing=0, search="exact", n_jobs=1)
 
 
 def template() -> None:

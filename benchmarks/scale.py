@@ -69,17 +69,17 @@ def memory() -> None:
     train = "ernbench.make('ern', epochs=2, batch_size=64).fit(X)"
     _alone("ern training, T=2048, batch 64", "X = warped(128, 2048, 0)[0]", train)
     many = "X = np.tile(warped(1000, 128, 0, noise=0.02)[0], ({}, 1))"
-    warm = "ernbench.align(X[:3, :20])"
+    warm = "ernbench.align(X[:3, :20], 'dpa')"
     for thousands in (10, 100):
         setup = f"{many.format(thousands)}; {warm}"
-        _alone(f"dpa, {thousands},000 curves", setup, "ernbench.align(X, template=X[0])")
+        _alone(f"dpa, {thousands},000 curves", setup, "ernbench.align(X, 'dpa', template=X[0])")
     for method in ("ern", "ern-cascade"):
         with tempfile.TemporaryDirectory() as folder:
             ernbench.make(method, epochs=1).fit(warped(64, 128, 0)[0]).save(f"{folder}/model")
             setup = f"{many.format(100)}; model = ernbench.load({folder!r} + '/model')"
             _alone(f"{method}, 100,000 new curves", setup, "model.align(X)")
     pair = f"X = warped(2, 100_000, 0, 'chirp', noise=1e-5)[0]; {warm}"
-    _alone("one pair, T=100,000", pair, "ernbench.align(X[1:], template=X[0])")
+    _alone("one pair, T=100,000", pair, "ernbench.align(X[1:], 'dpa', template=X[0])")
 
 
 def multiscale() -> None:
@@ -88,12 +88,12 @@ def multiscale() -> None:
     for name in ("MixedShapesRegularTrain", "Rock"):
         sets[f"{name}, resampled"] = resample(sets[name][:40], 4096)
     for name, X in sets.items():
-        options = {"smoothing": 0, "n_jobs": 1}
+        options = {"method": "dpa", "smoothing": 0, "n_jobs": 1}
         mean = ernbench.align(X[::2], search="multiscale", tol=0.02, **options).template
         align = partial(ernbench.align, X[1::2], template=mean, **options)
         (slow, fast), results = race(*(partial(align, search=s) for s in ("exact", "multiscale")))
         exact, near = (result.amplitude_distances.mean() for result in results)
-        auto = ernbench.make("dpa", template=mean, **options).fit(X[1::2]).details()["search"]
+        auto = ernbench.make(template=mean, **options).fit(X[1::2]).details()["search"]
         print(
             f"{name} T={X.shape[1]}: {slow / len(X[1::2]) * 1e3:.2f} ms exact, {slow / fast:.1f}x, "
             f"distance {near / exact - 1:+.1%}; auto picks {auto}"

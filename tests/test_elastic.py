@@ -243,3 +243,32 @@ def test_distances_and_the_classifier_take_it():
     assert matrix[:2] == pytest.approx(ernbench.distances(X[:2], X, method="elastic"))
     assert (labels[matrix.argsort(axis=1)[:, 1]] == labels).all()
     assert ernbench.NearestTemplate("elastic").fit(X, labels).score(X, labels) == 1
+
+
+@given(
+    st.integers(1, 7),
+    st.sampled_from([2, 3, 4, 5, 7, 12, 33]),
+    st.sampled_from(["noise", "counts", "steps", "spikes"]),
+    st.sampled_from([{}, {"max_step": 1}, {"max_shift": 0}, {"derivative": 2}, {"smoothing": 0.3}]),
+    st.booleans(),
+)
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_any_small_input_gives_warps(n, length, kind, options, has_template):
+    noise = np.random.default_rng(n * length).normal(size=(n, 2, length))
+    X = {
+        "noise": noise,
+        "counts": noise > 1,
+        "steps": np.cumsum(noise > 1, 2),
+        "spikes": noise**15,
+    }[kind]
+    result = align(X, template=X[0] if has_template else None, **options)
+    assert np.isfinite([*result.scores().values(), *result.amplitude_distances]).all()
+    if "max_step" in options or "max_shift" in options:
+        assert result.warps == pytest.approx(w.identity(n, length))
+
+
+def test_a_large_penalty_holds_the_curves_still(X):
+    moves = [
+        np.abs(align(X, penalty=p).warps - align(X, "none").warps).mean() for p in (0, 100, 1e6)
+    ]
+    assert moves[0] > moves[1] > moves[2] < 1e-3

@@ -221,6 +221,8 @@ def test_bad_options_are_refused(method, params, message):
 @pytest.mark.parametrize(("method", "base", "changes"), [
     ("dpa", {}, {"smoothing": 0.05, "derivative": 1, "max_step": 2, "penalty": 5, "max_shift": 1,
                  "template": T**2, "tol": 0.9, "max_iter": 1}),
+    ("elastic", {}, {"smoothing": 0.05, "derivative": 1, "max_step": 2, "penalty": 5, "max_shift": 1,
+                     "template": T**2, "tol": 0.9, "max_iter": 1}),
     ("ern", {"epochs": 2}, {"epochs": 3, "lr": 0.01, "batch_size": 4, "random_state": 1,
                             "kernel": 0.2, "refine": 4, "smoothing": 0.05}),
     ("dtan-smooth", {"epochs": 3}, {"recurrences": 1, "cells": 8, "lambda_smooth": 0.1,

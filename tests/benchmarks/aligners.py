@@ -1,10 +1,14 @@
 import time
+from functools import partial
 
 import numpy as np
 
 import ernbench
+from ernbench.datasets.simulation import warped
 
 from .base import Timed, curves
+
+dpa = partial(ernbench.align, method="dpa")
 
 
 class Template(Timed):
@@ -18,7 +22,7 @@ class Template(Timed):
         self.time_align(size)
 
     def time_align(self, size):
-        return ernbench.align(self.X, template=self.template, search=self.search, n_jobs=1)
+        return dpa(self.X, template=self.template, search=self.search, n_jobs=1)
 
     def peakmem_align(self, size):
         self.time_align(size)
@@ -35,10 +39,10 @@ class Karcher(Timed):
 
     def setup(self, size):
         self.X = curves(*map(int, size.split("x")))
-        ernbench.align(self.X[:3], n_jobs=1)
+        dpa(self.X[:3], n_jobs=1)
 
     def time_fit(self, size):
-        return ernbench.align(self.X, smoothing=0, n_jobs=1)
+        return dpa(self.X, smoothing=0, n_jobs=1)
 
     def peakmem_fit(self, size):
         self.time_fit(size)
@@ -54,14 +58,14 @@ class Shapes(Timed):
         self.X = curves(60, 150)
         self.channels = np.stack([self.X, self.X**2, self.X**3], axis=1)
         self.ragged = [curve[: 90 + k] for k, curve in enumerate(self.X)]
-        ernbench.align(self.channels[:3], n_jobs=1)
-        ernbench.align(self.X[:3], n_jobs=1)
+        dpa(self.channels[:3], n_jobs=1)
+        dpa(self.X[:3], n_jobs=1)
 
     def time_channels(self):
-        ernbench.align(self.channels, template=self.channels[0], n_jobs=1)
+        dpa(self.channels, template=self.channels[0], n_jobs=1)
 
     def time_unequal_lengths(self):
-        ernbench.align(self.ragged, template=self.X[0], n_jobs=1)
+        dpa(self.ragged, template=self.X[0], n_jobs=1)
 
     def time_distances(self):
         ernbench.distances(self.X, n_jobs=1)
@@ -71,11 +75,34 @@ class Shapes(Timed):
         X, best = curves(400, 256), {1: np.inf, 2: np.inf}
         for jobs in [1, 2] * 8:
             start = time.perf_counter()
-            ernbench.align(X, template=X[0], n_jobs=jobs)
+            dpa(X, template=X[0], n_jobs=jobs)
             best[jobs] = min(best[jobs], time.perf_counter() - start)
         return best[2] / best[1]
 
     track_two_threads_over_one.unit = "ratio"
+
+
+class Elastic(Timed):
+    params = [["15x100", "1000x64", "50x220", "20x2000"]]
+    param_names = ["size"]
+
+    def setup(self, size):
+        self.X, self.truth = warped(*map(int, size.split("x")), 0, "chirp", noise=0.02)
+        self.result = self.time_fit(size)
+
+    def time_fit(self, size):
+        return ernbench.align(self.X, "elastic", n_jobs=1)
+
+    def peakmem_fit(self, size):
+        self.time_fit(size)
+
+    def time_check(self, size):
+        self.result.check()
+
+    def track_warp_error(self, size):
+        return ernbench.score(self.X, self.result.warps, true_warps=self.truth)["warp_error"]
+
+    track_warp_error.unit = "quality"
 
 
 class Barycentres(Timed):

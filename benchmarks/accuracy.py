@@ -1,0 +1,77 @@
+"""How well the scores agree, and how good `elastic` is: `python benchmarks/accuracy.py [STUDY]`."""
+
+from functools import partial
+from pathlib import Path
+
+from common import curves, main, race  # isort: skip (it sets the thread counts)
+
+import numpy as np
+import pandas as pd
+from scipy.stats import gmean
+
+import ernbench
+from ernbench import records
+from ernbench.datasets import annotated
+from ernbench.datasets.simulation import warped
+from ernbench.harness.datasets import load_splits
+from ernbench.harness.locating import data_specs
+from ernbench.harness.suite import load_suite
+from ernbench.harness.tasks import tasks
+from ernbench.report.results import gather
+from ernbench.report.statistics import rank
+from ernbench.scores.truth import warp_error
+
+RESULTS = Path(__file__).resolve().parents[1] / "results"
+LABEL_FREE = ["variance_ratio", "centred_ratio", "elastic_ratio", "warp_size", "drift", "roughness"]
+
+
+def agreement() -> None:
+    """Spearman's correlation with the landmark error, over the methods of the published runs."""
+    marked, planted = (gather(records.load_run(RESULTS / run)) for run in ("landmarks", "planted"))
+    complete = marked.matrix("landmark_ratio").dropna().index
+    table = pd.DataFrame(
+        {
+            score: rank(score, marked.matrix(score).loc[complete], marked.fields).means
+            for score in ("landmark_ratio", *LABEL_FREE)
+        }
+    )
+    table["warp_ratio"] = rank("warp_ratio", planted.matrix("warp_ratio")).means
+    print(table.sort_values("landmark_ratio").round(3).to_string())
+    for title, rows in (("all", table), ("no controls", table.drop(marked.in_role("control")))):
+        found = rows.round(9).corr("spearman").landmark_ratio.round(2).to_dict()
+        print(f"{title}, {len(rows)} methods: {found}")
+
+
+def check() -> None:
+    """`Alignment.check` over the real error, on the tasks of the published planted run."""
+    suite = load_suite([f"suite={RESULTS / 'planted-six.yaml'}"])
+    ratios = {}
+    for data in data_specs(suite, download=True):
+        for task in tasks(data, "joint", *load_splits(data)):
+            own = task.scored()
+            result = ernbench.align(own.curves)
+            real = warp_error(own.true_warps, result.warps) * (len(result.grid) - 1)
+            ratios[data.name, task.mix] = result.check() / real
+    table = pd.Series(ratios).unstack()
+    print(table.round(2).to_string())
+    print(f"by data set: {gmean(table, axis=1).round(2)}; by mix: {gmean(table).round(2)}")
+    print(f"within a factor of two: {(np.abs(np.log2(table)) < 1).sum(axis=None)} of {table.size}")
+
+
+def speed() -> None:
+    """A whole alignment on one thread, beside DPA at its defaults."""
+    sets = {
+        name: annotated.load(name, "reported")[0] for name in ("force", "ecg-ii-window", "gait-six")
+    }
+    sets |= {name: curves(name, "TEST") for name in ("ItalyPowerDemand", "GunPoint", "OSULeaf")}
+    sets |= {
+        "simulated": warped(1000, 64, 0, noise=0.02)[0],
+        "long": warped(20, 2000, 0, noise=0.02)[0],
+    }
+    for name, X in sets.items():
+        (own, dpa), _ = race(*(partial(ernbench.align, X, m, n_jobs=1) for m in ("elastic", "dpa")))
+        print(f"{name} {X.shape}: {own * 1e3:.1f} ms against {dpa * 1e3:.1f}, {own / dpa:.2f}")
+
+
+if __name__ == "__main__":
+    main(agreement, check, speed)
