@@ -116,13 +116,15 @@ def test_nan_at_the_end_is_missing_where_there_are_other_gaps(X):
     assert (missing.curves.lengths[0], padding.curves.lengths[0]) == (64, 59)
 
 
-def test_gaps_are_bridged_and_harm_no_other_curve(X):
-    clean, gappy = align(X, template=X[5]), X.copy()
+@pytest.mark.parametrize(("method", "harm"), [("dpa", 1e-4), ("elastic", 1e-3)])
+def test_gaps_are_bridged_and_harm_no_other_curve(X, method, harm):
+    """elastic learns its noise from all the curves, so each has a little say in the others."""
+    clean, gappy = align(X, method, template=X[5]), X.copy()
     gappy[0, :2] = gappy[1, 30:33] = np.nan
     with pytest.warns(DataNote, match="5 missing values in 2 curves"):
-        result = align(gappy, template=X[5], smoothing=0)
+        result = align(gappy, method, template=X[5], smoothing=0)
     assert np.isfinite(result.aligned).all() and np.isnan(gappy).sum() == 5
-    assert gap(result.warps[2:], clean.warps[2:]) < 1e-4 and gap(result.warps, clean.warps) < 0.01
+    assert gap(result.warps[2:], clean.warps[2:]) < harm and gap(result.warps, clean.warps) < 0.01
 
 
 @pytest.mark.parametrize(("value", "where", "message"), [
@@ -221,8 +223,8 @@ def test_bad_options_are_refused(method, params, message):
 @pytest.mark.parametrize(("method", "base", "changes"), [
     ("dpa", {}, {"smoothing": 0.05, "derivative": 1, "max_step": 2, "penalty": 5, "max_shift": 1,
                  "template": T**2, "tol": 0.9, "max_iter": 1}),
-    ("elastic", {}, {"smoothing": 0.05, "derivative": 1, "max_step": 2, "penalty": 5, "max_shift": 1,
-                     "template": T**2, "tol": 0.9, "max_iter": 1}),
+    ("elastic", {}, {"smoothing": 0.05, "derivative": 1, "max_step": 2, "penalty": 5,
+                     "max_shift": 1, "template": T**2, "tol": 0.9, "max_iter": 1}),
     ("ern", {"epochs": 2}, {"epochs": 3, "lr": 0.01, "batch_size": 4, "random_state": 1,
                             "kernel": 0.2, "refine": 4, "smoothing": 0.05}),
     ("dtan-smooth", {"epochs": 3}, {"recurrences": 1, "cells": 8, "lambda_smooth": 0.1,
@@ -238,4 +240,4 @@ def test_each_option_changes_the_result(method, base, changes):
 
 def test_max_shift_is_in_the_users_time_units(X):
     result = align(X, t=10 + 20 * T, max_shift=1.0)
-    assert 0.9 < np.abs(result.warp_times - result.t).max() <= 1.0
+    assert 0.9 < np.abs(result.warp_times - result.t).max() <= 1.0 + 1e-12

@@ -82,6 +82,8 @@ MARKED = pd.DataFrame(MARKS, IDS, ["first", "second"])
 SAVED_MARKS = {
     "shuffled": MARKED[::-1].to_csv(),
     "bare": MARKED.to_csv(header=False, index=False),
+    "ids last": MARKED[::-1].assign(note="checked", id=IDS[::-1]).to_csv(index=False),
+    "pandas": pd.DataFrame(MARKS).to_csv(),
     "title": "My marks\n\n" + MARKED.to_csv(index=False, sep="\t"),
 }
 
@@ -109,7 +111,7 @@ def test_the_command_reads_files_as_they_are_saved(cli, warps, marks):
         (FRAME[:4].to_csv(), SAVED_MARKS["bare"], "warps.csv: 6 curves of 41 samples need"),
         (FRAME[:5].to_csv(), SAVED_MARKS["bare"], "warps.csv"),
         (SAVED_WARPS["rows"].replace("s3", "z"), SAVED_MARKS["bare"], "no row for the curve 's3'"),
-        (SAVED_WARPS["rows"], MARKED[:5].to_csv(), "marks.csv: There are 5 rows"),
+        (SAVED_WARPS["rows"], MARKED[:5].to_csv(), "marks.csv: It has 5 rows"),
     ],
 )
 def test_the_command_names_the_file_that_does_not_fit(cli, warps, marks, message):

@@ -18,23 +18,36 @@ from ernbench.support import InputError, counted, naming
 
 
 def read_landmarks(path: Path, ids: list[str], reading: Reading) -> np.ndarray:
-    """The (n, m) landmarks of a table with a row for each curve. An empty cell is a missing one."""
+    """The (n, m) landmarks of a table with a row for each curve.
+
+    An empty cell is a missing one. Columns of text, other than the ids, are left out.
+    """
     if path.suffix.lower() == ".npy":
         return read_table(path).X
     with naming(path):
         cells, decimal = _cells(path, reading)
         values, words = spelling.numbers(cells.text, decimal)
-        first = cells.text[0, 0]
-        is_named = words[0] & np.isfinite(values[1:]).any(axis=0)
-        header = int(is_named.any() or first == "" or len(values) == len(ids) + 1)
+        top = cells.text[0].tolist()
+        has_names = (words[0] & np.isfinite(values[1:]).any(axis=0)).any() or words[0].all()
+        is_numbered = len(values) == len(ids) + 1 and _counts([cell for cell in top if cell])
+        header = int(has_names or is_numbered or (top[0] == "" and len(values) > len(ids)))
         if len(values) - header != len(ids):
             rows = counted(len(values) - header, "row")
-            raise InputError(f"There are {rows} of landmarks for {counted(len(ids), 'curve')}.")
-        column = cells.text[header:, 0].tolist()
-        headed_as_ids = header and (first == "" or named(first, ID_WORDS))
-        labelled = int(headed_as_ids or words[header:, 0].all() or _same_names(column, ids))
-        found = _numbers(cells, decimal, np.s_[header:, labelled:])
-        return found[_order(column, ids)] if labelled else found
+            raise InputError(f"It has {rows} of landmarks for {counted(len(ids), 'curve')}.")
+        columns = cells.text[header:].T.tolist()
+        texts = np.flatnonzero(words[header:].any(axis=0) & np.isnan(values[header:]).all(axis=0))
+        keys = [
+            k
+            for k, column in enumerate(columns)
+            if _same_names(column, ids) and (k in texts or not k)
+        ]
+        keys += [
+            k for k, name in enumerate(top) if header and (named(name, ID_WORDS) or not (k or name))
+        ]
+        keys += [k for k in texts if not k]
+        marks = [k for k in range(len(top)) if k not in keys and k not in texts]
+        found = _numbers(cells, decimal, (slice(header, None), marks))
+        return found[_order(columns[keys[0]], ids)] if keys else found
 
 
 def read_warps(path: Path, ids: list[str], length: int, reading: Reading) -> np.ndarray:
@@ -78,7 +91,7 @@ def _holds(values: np.ndarray, words: np.ndarray, n: int, length: int) -> bool:
     return len(values) - n in (0, 1) and extra >= 0 and bool(words[-1, 1:extra].all())
 
 
-def _numbers(cells: Cells, decimal: str, block: tuple[slice, slice]) -> np.ndarray:
+def _numbers(cells: Cells, decimal: str, block: tuple[slice, slice | list[int]]) -> np.ndarray:
     values, words = spelling.numbers(cells.text[block], decimal)
     if words.any():
         line, cell = cells.lines[block[0]][words.any(axis=1)][0], cells.text[block][words][0]

@@ -94,6 +94,9 @@ class Estimator:
         model = best.regression.learn(best.model.prior, self._shape)
         freedom, warps = best.freedom, best.regression.warps
         if not best.evidence.beats(unwarped, margin):
+            if (search := self.matcher.search).shift < 1:  # the timing may lie beyond the limit
+                unlimited = replace(self.matcher, search=replace(search, shift=1.0))
+                return replace(self, matcher=unlimited).learn(sample)
             freedom, warps = "none", still
         usual = Usual.of(sample.curves, warps, self._shape)
         return Estimate(freedom, self._target(sample, warps), model, usual), match.history

@@ -9,7 +9,9 @@ from ernbench.geometry import warps as w
 from ernbench.geometry.splines import cubic_warp
 from ernbench.methods.elastic import bands
 
-_BEYOND_NOISE = 0.57  # warps that only fit noise leave at least 60% of the variance
+# Of the variance that was there, warps that only fit noise leave at least 60%, and warps that put
+# other peaks in the place of missing ones at least a quarter.
+_BEYOND_NOISE, _BEYOND_DOUBT = 0.57, 0.25
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,12 @@ class Evidence:
     def beats(self, other: "Evidence", margin: float) -> bool:
         """Whether the gain in likelihood pays for the added complexity, with a margin.
 
-        Warps that explain more of the variance than fitting noise ever does need only some gain.
+        Warps that explain more of the variance than fitting noise ever does need only some gain,
+        and those that explain nearly all of it need none.
         """
         gain = (self.likelihoods - other.likelihoods).max()
         if self.unexplained < _BEYOND_NOISE * other.unexplained:
-            return bool(gain > 0)
+            return bool(gain > 0 or self.unexplained < _BEYOND_DOUBT * other.unexplained)
         return bool(gain > self.complexity - other.complexity + margin)
 
 
