@@ -272,3 +272,13 @@ def test_a_large_penalty_holds_the_curves_still(X):
         np.abs(align(X, penalty=p).warps - align(X, "none").warps).mean() for p in (0, 100, 1e6)
     ]
     assert moves[0] > moves[1] > moves[2] < 1e-3
+
+
+def test_one_curve_that_is_out_of_step_is_aligned_although_the_rest_are_not():
+    t, noise = np.linspace(0, 1, 100), np.random.default_rng(1).normal(0, 0.03, (31, 100))
+    X = bump(t, np.r_[[0.5] * 30, 0.6][:, None], 0.07) + noise
+    model = ernbench.make().fit(X[:30])
+    assert model.details()["warping"] == "none"
+    for result in (model.align(X), align(X)):
+        assert np.interp(0.6, result.warps[30], t) == pytest.approx(0.5, abs=0.01)
+        assert np.abs(result.warps[:30] - t).mean() < 0.005 and not result.flagged.any()

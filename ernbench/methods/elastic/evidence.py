@@ -11,7 +11,8 @@ from ernbench.methods.elastic import bands
 
 # Of the variance that was there, warps that only fit noise leave at least 60%, and warps that put
 # other peaks in the place of missing ones at least a quarter.
-_BEYOND_NOISE, _BEYOND_DOUBT = 0.57, 0.25
+_BEYOND_NOISE, BEYOND_DOUBT = 0.57, 0.25
+EXPLAINED = 0.04  # of the curves' variance: with less left, no other start is worth trying
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,9 @@ class Evidence:
         squares = np.square(bands.split(left)).mean(axis=0) / shares + bands.NOISE_FLOOR
         stationary = np.broadcast_to(squares.mean(axis=-1, keepdims=True), squares.shape)
         logs = np.log([stationary, bands.local_means(squares)])
-        return cls(-(logs * shares).sum(axis=(1, 2, 3)) / 2, complexity, unexplained(left))
+        return cls(
+            -(logs * shares).sum(axis=(1, 2, 3)) / 2, complexity, float(unexplained(left).mean())
+        )
 
     def beats(self, other: "Evidence", margin: float) -> bool:
         """Whether the gain in likelihood pays for the added complexity, with a margin.
@@ -39,12 +42,13 @@ class Evidence:
         """
         gain = (self.likelihoods - other.likelihoods).max()
         if self.unexplained < _BEYOND_NOISE * other.unexplained:
-            return bool(gain > 0 or self.unexplained < _BEYOND_DOUBT * other.unexplained)
+            return bool(gain > 0 or self.unexplained < BEYOND_DOUBT * other.unexplained)
         return bool(gain > self.complexity - other.complexity + margin)
 
 
-def unexplained(left: np.ndarray) -> float:
-    return float(np.square(left).mean())
+def unexplained(left: np.ndarray) -> np.ndarray:
+    """The variance of what is left over, for each curve."""
+    return np.square(left).mean(axis=(1, 2))
 
 
 def left_over(curves: np.ndarray, warps: np.ndarray, shape: np.ndarray | None) -> np.ndarray:

@@ -12,21 +12,23 @@ from ernbench.geometry.smoothing import smooth
 from ernbench.geometry.srvf import srvf
 from ernbench.geometry.warps import identity, resample
 from ernbench.methods import fitting
-from ernbench.methods.elastic import matching
-from ernbench.methods.elastic.estimator import Estimate, Estimator, Sample
+from ernbench.methods.elastic import estimator, matching
+from ernbench.methods.elastic.estimator import Estimate
 from ernbench.methods.elastic.oddness import Usual
 from ernbench.methods.elastic.prior import Prior
 from ernbench.methods.elastic.regression import Model
+from ernbench.methods.elastic.searching import Sample, Searcher
 from ernbench.methods.fitting import Flagged, Target
 from ernbench.methods.options import NonNegative
 from ernbench.methods.srvf_search import SearchOptions, given_template
+from ernbench.support import thread_count
 
 _WORKING_LENGTHS, _CELLS_A_BANDWIDTH, _ANTI_ALIAS = (256, 32_768), 2.0, 0.4
 _MOST_CURVES, _FEWEST_CURVES, _MOST_VALUES = 150, 12, 1 << 17  # from which the model is learnt
 _EXACT_UP_TO = 400  # samples
 _SIZES = 0.25, 2.0  # a curve outside this range of the usual size is scaled back into it
 _CHOICES = {
-    "none": "The curves gave no evidence of differences in timing, so none was warped.",
+    "none": "The set as a whole gave no evidence of differences in timing.",
     "slight": "The evidence favoured slight warps, which keep each feature near where it was.",
     "free": "The evidence favoured free warps.",
     "loose": "The evidence favoured free warps, and large ones.",
@@ -47,32 +49,23 @@ class Elastic(SearchOptions):
     chunk_values = 1 << 13
 
     def learn_batch(self, batch: Batch, y: np.ndarray | None) -> Target:
-        preparation, n = batch.preparation, len(batch.values)
-        curve = given_template(self.template, preparation)
-        estimator, template = self._estimator(preparation), None
-        if curve is not None:
-            shown = preparation.batch(curve)
-            estimator, template = (
-                replace(estimator, given=self._sample(shown)),
-                srvf(shown.values)[0],
-            )
+        searcher = replace(self._searcher(batch.preparation), threads=thread_count(self.n_jobs))
+        template = None
+        if (curve := given_template(self.template, batch.preparation)) is not None:
+            shown = batch.preparation.batch(curve)
+            searcher = replace(searcher, given=self._sample(shown))
+            template = srvf(shown.values)[0]
         self.estimate_: Estimate | None = None
-        if preparation.length > 2:  # two samples have no warp but one
-            most = np.clip(
-                _MOST_VALUES // (batch.curves.channels * _working_length(preparation)),
-                _FEWEST_CURVES,
-                _MOST_CURVES,
-            )
-            rows = np.sort(np.random.RandomState(0).permutation(n)[:most]) if n > most else slice(n)
-            some = Batch(batch.values[rows], batch.curves[rows], preparation)
-            self.estimate_, self.history_ = estimator.learn(self._sample(some))
+        if batch.preparation.length > 2:  # two samples have no warp but one
+            self.estimate_, self.history_ = estimator.learn(searcher, self._sample(_some_of(batch)))
         return Target(template, curve, _CHOICES[self._freedom])
 
     def find_batch_warps(self, batch: Batch) -> np.ndarray | Flagged:
         n, _, length = batch.values.shape
         if self.estimate_ is None:
             return identity(n, length)
-        warps, odd = self._estimator(batch.preparation).align(self.estimate_, self._sample(batch))
+        searcher = self._searcher(batch.preparation)
+        warps, odd = estimator.align(searcher, self.estimate_, self._sample(batch))
         return Flagged(resample(warps, length), odd)
 
     def distance(self, X: Any, t: Any = None) -> np.ndarray:
@@ -90,16 +83,16 @@ class Elastic(SearchOptions):
         if stored := state["estimate_"]:
             model = Model(**stored["model"] | {"prior": Prior(**stored["model"]["prior"])})
             target, usual = matching.Target(**stored["target"]), Usual(**stored["usual"])
-            self.estimate_ = Estimate(stored["freedom"], target, model, usual)
+            self.estimate_ = Estimate(stored["freedom"], target, model, usual, stored["left"])
 
     @property
     def _freedom(self) -> str:
         return self.estimate_.freedom if self.estimate_ else "none"
 
-    def _estimator(self, preparation: Preparation) -> Estimator:
+    def _searcher(self, preparation: Preparation) -> Searcher:
         is_long = self.search == "auto" and _working_length(preparation) > _EXACT_UP_TO
         kind = choose("multiscale" if is_long else self.search, _working_length(preparation))
-        return Estimator(self.matcher(preparation, kind), self.max_iter, self.tol)
+        return Searcher(self.matcher(preparation, kind), self.max_iter, self.tol)
 
     def _sample(self, batch: Batch) -> Sample:
         length = _working_length(batch.preparation)
@@ -113,6 +106,16 @@ class Elastic(SearchOptions):
         curves = curves - curves.mean(axis=2, keepdims=True)
         size = np.sqrt(np.square(curves).mean(axis=(1, 2), keepdims=True)) + 1e-9
         return Sample(curves * (size.clip(*_SIZES) / size), matching.Views.of(smoothed, finer))
+
+
+def _some_of(batch: Batch) -> Batch:
+    """Enough curves to learn the model from. They are drawn, as their order may have a pattern."""
+    width = batch.curves.channels * _working_length(batch.preparation)
+    most = np.clip(_MOST_VALUES // width, _FEWEST_CURVES, _MOST_CURVES)
+    if len(batch.values) <= most:
+        return batch
+    rows = np.sort(np.random.RandomState(0).permutation(len(batch.values))[:most])
+    return Batch(batch.values[rows], batch.curves[rows], batch.preparation)
 
 
 def _working_length(preparation: Preparation) -> int:

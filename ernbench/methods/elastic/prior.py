@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ernbench.geometry.compiling import compiler
+from ernbench.methods.elastic.knots import count_pieces
 
 _FREEDOM = 3.0  # each curve has a scale of its own, as under Student's t, so a few may move far
 _UPDATES = 2
@@ -30,8 +31,9 @@ class Prior:
     bend: float
 
     @classmethod
-    def of_size(cls, mean_square: float, pieces: int) -> "Prior":
+    def of_size(cls, mean_square: float, length: int) -> "Prior":
         """A first guess, for warps whose displacement has this mean square."""
+        pieces = count_pieces(length - 1)
         stretch = pieces / max(12 * mean_square, 1e-9)
         return cls(stretch, stretch * (_FIRST_BEND * pieces) ** 2)
 

@@ -47,9 +47,6 @@ class Regression:
         self.doubt = np.zeros(warps.shape)  # the variance of each warp
         self.complexity = 0.0
 
-    def first_prior(self) -> Prior:
-        return Prior.of_size(float(np.mean((self.warps - self.grid) ** 2)), self.pieces)
-
     def learn(self, prior: Prior, shape: np.ndarray | None) -> Model:
         """Estimate the model from the present warps, and take a step under it.
 
