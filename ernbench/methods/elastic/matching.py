@@ -37,14 +37,21 @@ class Views:
 
     @classmethod
     def of(cls, smoothed: np.ndarray, raw: np.ndarray | None) -> "Views":
-        q = srvf(smoothed)
+        return cls._of_srvfs(srvf(smoothed), [] if raw is None else [srvf(raw)])
+
+    @classmethod
+    def _of_srvfs(cls, q: np.ndarray, finer: list[np.ndarray]) -> "Views":
+        q = _of_unit_norm(q)
         speed = smooth(np.sqrt(np.square(q).sum(axis=1, keepdims=True)), _SPEED_BANDWIDTH, True)
-        size = np.sqrt(inner(q, q) + _TINY)[:, None, None]
-        views = [q / size, (speed - speed.mean(axis=2, keepdims=True)) / size]
-        views += [] if raw is None else [srvf(raw)]
-        views = [view / np.sqrt(inner(view, view) + _TINY)[:, None, None] for view in views]
+        views = [q, *map(_of_unit_norm, [speed - speed.mean(axis=2, keepdims=True), *finer])]
         widths = [view.shape[1] for view in views]
         return cls(np.concatenate(views, axis=1), np.repeat(np.eye(len(views)), widths, axis=1))
+
+    def under(self, warps: np.ndarray) -> "Views":
+        """The views of the warped curves. A warp changes the mean speed, so that is taken afresh."""
+        moved = act(self.integrals, warps)
+        q, _, *finer = (moved[:, view == 1] for view in self.members)
+        return self._of_srvfs(q, finer)
 
     @cached_property
     def integrals(self) -> np.ndarray:
@@ -79,3 +86,7 @@ class Views:
     def _unit(self, shape: np.ndarray) -> np.ndarray:
         norms = np.sqrt(self.members @ np.square(shape).mean(axis=1) + _TINY)
         return shape / (norms @ self.members)[:, None]
+
+
+def _of_unit_norm(view: np.ndarray) -> np.ndarray:
+    return view / np.sqrt(inner(view, view) + _TINY)[:, None, None]

@@ -19,6 +19,7 @@ STIFFNESS = {"slight": 150.0, "free": 6.0, "loose": 0.2}
 _USUAL_VARIATION = 10.0  # ‖q‖² of a standardised curve: makes `penalty` act about as in DPA
 _WORTH_LOOSENING = 0.7  # the share of the unexplained variance that a loose search must get below
 _WORTH_THREADS = 4_000  # values
+_CLEAN, _FAR = 0.15, 0.13  # a misfit, and a phase distance in radians
 _FAR_WORSE, _LEAST_MISFIT = 3.0, 0.02
 
 
@@ -98,12 +99,17 @@ class Searcher:
         """Each curve's warp to a settled target.
 
         A curve that fits far worse than usual is noisier, so it is searched again, more stiffly.
+        The view of speed holds a large warp back a little. On clean curves that is the main error,
+        so they are searched again from where they got to.
         """
         warps = self._search(views, target, freedom)
         excess = views.misfits(target, warps) / (_FAR_WORSE * max(target.misfit, _LEAST_MISFIT))
         if (noisy := excess > 1).any():
             fainter = replace(views, values=views.values[noisy] / excess[noisy, None, None])
             warps[noisy] = self._search(fainter, target, freedom)
+        if target.misfit < _CLEAN and (far := w.phase_distance(warps) > _FAR).any():
+            further = self._search(views[far].under(warps[far]), target, freedom)
+            warps[far] = w.compose(warps[far], further)
         return warps
 
     def _matcher(self, target: Target, freedom: str) -> Matcher:
