@@ -4,9 +4,8 @@ from functools import partial
 import numpy as np
 
 import ernbench
-from ernbench.datasets.simulation import warped
 
-from .base import Timed, curves
+from .base import Timed, curves, warped
 
 dpa = partial(ernbench.align, method="dpa")
 

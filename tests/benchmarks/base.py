@@ -1,6 +1,9 @@
 import time
+from pathlib import Path
+from runpy import run_path
 
-from ernbench.datasets.simulation import warped
+# From this tree and not from the commit that is measured, so that all commits get the same curves.
+warped = run_path(str(Path(__file__).parents[2] / "ernbench/datasets/simulation.py"))["warped"]
 
 
 def curves(n, length, seed=0):

@@ -7,7 +7,6 @@ from pathlib import Path
 import pandas as pd
 
 from ernbench import records
-from ernbench.io.files import read_table
 from ernbench.report.folder import write_report
 
 from .base import Timed, curves
@@ -33,6 +32,8 @@ class Reading(InFolder):
         (frame if layout == "rows" else frame.stack().rename("value")).to_csv(self.file)
 
     def time_read(self, layout, n):
+        from ernbench.io.files import read_table  # here, so that earlier commits can run the rest
+
         read_table(self.file).curves()
 
     def peakmem_read(self, layout, n):
