@@ -48,7 +48,7 @@ class Views:
         return cls(np.concatenate(views, axis=1), np.repeat(np.eye(len(views)), widths, axis=1))
 
     def under(self, warps: np.ndarray) -> "Views":
-        """The views of the warped curves. A warp changes the mean speed, so that is taken afresh."""
+        """The views of the warped curves. A warp changes their mean speed, which is taken anew."""
         moved = act(self.integrals, warps)
         q, _, *finer = (moved[:, view == 1] for view in self.members)
         return self._of_srvfs(q, finer)
