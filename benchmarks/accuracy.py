@@ -40,6 +40,9 @@ def agreement() -> None:
     for title, rows in (("all", table), ("no controls", table.drop(marked.in_role("control")))):
         found = rows.round(9).corr("spearman").landmark_ratio.round(2).to_dict()
         print(f"{title}, {len(rows)} methods: {found}")
+    rows = planted.rows.assign(ratio=planted.rows.warp_error / planted.rows.warp_error_before)
+    by_mix = rows.pivot_table("ratio", "method", "mix", gmean).drop(marked.in_role("control"))
+    print(f"by mix: {by_mix.corrwith(table.landmark_ratio, method='spearman').round(2).to_dict()}")
 
 
 def check() -> None:
