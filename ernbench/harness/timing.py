@@ -49,7 +49,7 @@ def _clocks() -> np.ndarray:
 def warm_up(model: Aligner, channels: int) -> None:
     """Compile and load on a toy problem. Any real fault will show again on the real one."""
     brief = {key: 1 for key in ("epochs", "max_iter") if key in model.get_params()}
-    length = 256 if isinstance(model, SearchOptions) else 48  # long curves use a second kernel
+    length = 420 if isinstance(model, SearchOptions) else 48  # long curves use a second kernel
     toy = simulation.warped(max(model.min_curves, 4), max(model.min_length, length), seed=0)[0]
     toy = np.repeat(toy[:, None], channels, axis=1)
     with warnings.catch_warnings(), suppress(Exception):

@@ -16,6 +16,7 @@ MAX_EXACT = 20_000  # samples; the table of a thread is then 1.3 GB
 _PROBE_FROM = 1_000  # cells from which `search="auto"` tries multiscale on the data
 _PROBES, _PROBE_EXCESS = 12, 0.01
 _GUIDED_FROM = 200  # cells below which a guide costs more than it saves
+_FEW_MOVES = 5  # up to this `max_step`, a guide pays only on curves twice as long
 _RADIUS, _FINAL_RADIUS = 12, 6
 _ROUGH_STEP, _ROUGH_CELLS, _ROUGH_RADIUS = 4, 600, 48  # 11 moves cost a seventh of 63
 
@@ -47,7 +48,7 @@ class Search(Problem):
         """The optimal warps. Earlier results of this search, as `known`, only make it faster."""
         if known is not None:
             floors = self.value(template, q, known)
-        elif q.shape[-1] >= _GUIDED_FROM:
+        elif q.shape[-1] >= _GUIDED_FROM * (2 if self.max_step <= _FEW_MOVES else 1):
             floors = self._run(template, q, self._guides(template, q), _FINAL_RADIUS).values
         else:
             floors = None
