@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.ndimage import median_filter
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ernbench.curves.curves import Curves
 
@@ -25,7 +25,8 @@ def without_spikes(curves: Curves, limit: np.ndarray) -> tuple[Curves, np.ndarra
     spiked, values = np.zeros(len(curves), bool), curves.values
     for row, channel in np.argwhere(_ranges(curves) > limit):
         own = curves.values[row, channel, : curves.lengths[row]]
-        usual = median_filter(own, 5, mode="mirror")
+        # Not scipy's median_filter, which in 1.15 corrupts memory on a curve under five samples.
+        usual = np.median(sliding_window_view(np.pad(own, 2, "reflect"), 5), axis=1)
         bad = np.abs(own - usual) > max(limit[channel], _SPIKE * np.ptp(usual))
         if bad.any():
             values = values if spiked.any() else values.copy()
