@@ -282,3 +282,11 @@ def test_one_curve_that_is_out_of_step_is_aligned_although_the_rest_are_not():
     for result in (model.align(X), align(X)):
         assert np.interp(0.6, result.warps[30], t) == pytest.approx(0.5, abs=0.01)
         assert np.abs(result.warps[:30] - t).mean() < 0.005 and not result.flagged.any()
+
+
+def test_a_constant_channel_gives_a_wild_curve_no_say_in_the_scale():
+    X = np.stack([warped(21, 100, 0, noise=0.02)[0], np.zeros((21, 100))], axis=1)
+    before = align(X).preparation.weight
+    X[7, 0, 40:60] = -9999
+    with pytest.warns(DataNote, match="Flagged 1 curve"):
+        assert align(X).preparation.weight == pytest.approx(before, rel=0.05)

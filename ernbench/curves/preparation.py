@@ -40,10 +40,13 @@ class Preparation:
         """If `robust`, no bad sample or odd curve has a say in the smoothing or the scale."""
         grid = curves.grid()
         sample = curves[:: max(curves.values.size // _SAMPLE_VALUES, 1)]
-        limit = None
-        if robust:
-            limit = spikes.spike_limit(sample)
-            sample = spikes.ordinary(spikes.without_spikes(sample, limit)[0])
+        is_partial = len(sample) < len(curves)
+        limit = spikes.spike_limit(sample) if robust else None
+
+        def trusted(some: Curves) -> Curves:
+            return some if limit is None else spikes.ordinary(spikes.without_spikes(some, limit)[0])
+
+        sample = trusted(sample)
         bandwidth = _bandwidth(sample) if smoothing == "auto" else float(smoothing)
         plain = cls(
             grid=grid,
@@ -56,8 +59,8 @@ class Preparation:
             weight=np.ones((curves.channels, 1)),
         )
         features = plain(sample)
-        if len(sample) < len(curves) and not _weights(features).all():
-            features = plain(curves)  # a channel may vary only in curves that the sample missed
+        if is_partial and not _weights(features).all():
+            features = plain(trusted(curves))  # a channel may vary only where the sample missed
         offset, weight = features.mean(axis=(0, 2))[:, None], _weights(features)
         if not weight.any():  # flat curves have no scale, but later ones must still be seen
             weight = 1 / np.maximum(np.abs(offset), 1.0)
