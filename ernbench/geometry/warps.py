@@ -56,6 +56,9 @@ def resample(values: Array, length: int) -> Array:
     rows = values.reshape(-1, 1, before)
     if isinstance(rows, np.ndarray):
         stretched = warp(rows, np.linspace(0, 1, length)[None])
+    elif rows.is_cuda and before > 1:  # the gradient of `interpolate` does not repeat on a GPU
+        grid = array_namespace(rows).linspace(0, 1, length, dtype=rows.dtype, device=rows.device)
+        stretched = warp(rows, grid[None])
     else:  # several times faster in training, and it takes a single value too
         from torch.nn.functional import interpolate
 

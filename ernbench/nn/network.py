@@ -77,7 +77,7 @@ class Network(Aligner):
     def learn(self, X: np.ndarray, y: np.ndarray | None) -> None:
         if not runtime.is_present(self.device):
             raise InputError(f"device={self.device!r}, but torch finds no such CUDA device.")
-        with runtime.seeded(self.random_state, self.n_jobs):
+        with runtime.seeded(self.random_state, self.n_jobs, self.device):
             curves = torch.tensor(X, dtype=torch.float32, device=self.device)
             labels = None if y is None else torch.tensor(y, device=self.device)
             self.module_ = self.build(*X.shape[1:]).to(self.device)
@@ -117,7 +117,7 @@ class Network(Aligner):
 
     def find_warps(self, X: np.ndarray) -> np.ndarray:
         device = next(self.module_.parameters()).device
-        with runtime.standard(self.n_jobs), torch.inference_mode():
+        with runtime.standard(self.n_jobs, device.type), torch.inference_mode():
             return self.module_(torch.from_numpy(X).to(device, torch.float32)).cpu().numpy()
 
     def details(self) -> dict[str, Any]:

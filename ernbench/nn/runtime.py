@@ -11,7 +11,7 @@ from ernbench.support import InputError, thread_count
 
 
 class _Process:
-    lock = threading.RLock()  # held while the generator or the default dtype is ours
+    lock = threading.RLock()  # held while the generator or a global setting is ours
     forked = False
 
 
@@ -42,7 +42,7 @@ def is_present(name: str) -> bool:
 
 
 @contextmanager
-def standard(n_jobs: int | None) -> Iterator[None]:
+def standard(n_jobs: int | None, device: str = "cpu") -> Iterator[None]:
     """Run torch in float32 on `n_jobs` threads, and then restore the caller's settings."""
     with ExitStack() as undo:
         if _Process.forked or n_jobs is not None:
@@ -56,16 +56,34 @@ def standard(n_jobs: int | None) -> Iterator[None]:
             undo.enter_context(torch.device("cpu"))
         if torch.is_autocast_enabled("cpu"):
             undo.enter_context(torch.autocast("cpu", enabled=False))
+        if device.startswith("cuda"):
+            undo.enter_context(_exact_on_a_gpu())
         yield
 
 
 @contextmanager
-def seeded(seed: int, n_jobs: int | None) -> Iterator[None]:
+def _exact_on_a_gpu() -> Iterator[None]:
+    """A GPU otherwise adds in any order, so that a seed does not fix the result, and convolves with
+    ten-bit fractions. An operation that has no repeatable form still runs, with a warning."""
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # an older torch asks for it
+    is_on = torch.are_deterministic_algorithms_enabled()
+    warn_only = torch.is_deterministic_algorithms_warn_only_enabled()
+    flags = {"enabled": True, "benchmark": False, "deterministic": True, "allow_tf32": False}
+    with _Process.lock, torch.backends.cudnn.flags(**flags), torch.autocast("cuda", enabled=False):
+        torch.use_deterministic_algorithms(True, warn_only=True)
+        try:
+            yield
+        finally:
+            torch.use_deterministic_algorithms(is_on, warn_only=warn_only)
+
+
+@contextmanager
+def seeded(seed: int, n_jobs: int | None, device: str = "cpu") -> Iterator[None]:
     """`standard`, for building and training.
 
     Layers draw from torch's one generator, so networks in one process take turns to train.
     """
-    with _Process.lock, standard(n_jobs), torch.random.fork_rng(devices=[]):
+    with _Process.lock, standard(n_jobs, device), torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(int(seed))
         with torch.inference_mode(False), torch.enable_grad():
             yield
