@@ -20,7 +20,8 @@ from ernbench.datasets.simulation import warped
 from ernbench.geometry.dp.search import Search
 from ernbench.geometry.dp.terms import terms_of
 from ernbench.geometry.dp.vectors import LANES, Vectors
-from ernbench.geometry.srvf import distance, srvf
+from ernbench.geometry.ends import PINNED
+from ernbench.geometry.srvf import srvf
 from ernbench.geometry.warps import identity
 from ernbench.scores import label_free
 
@@ -37,7 +38,9 @@ def template() -> None:
             partial(fdars.alignment.align_to_target, X[:shared], target, t),
         )
         q = srvf(every[: shared + 1, None])
-        gaps = [distance(q[0], q[1:], w[:shared]).mean() for w in (result.warps, peer["gammas"])]
+        gaps = [
+            PINNED.distance(q[0], q[1:], w[:shared]).mean() for w in (result.warps, peer["gammas"])
+        ]
         mine, theirs = mine / len(X), theirs / shared
         print(
             f"{name} n={len(X)} T={len(t)}: {mine * 1e3:.4f} ms against {theirs * 1e3:.1f}, "

@@ -69,3 +69,40 @@ class PlainErn(nn.Module):
     def forward(self, curves):
         rises = self.layers(curves).mean(dim=2)[:, 1:].softmax(dim=1)
         return nn.functional.pad(rises.cumsum(dim=1), (1, 0))
+
+
+def paths(start, cells, max_step):
+    """Every path from a point to the last row or column, as a list of points."""
+    if cells in start:
+        yield [start]
+        return
+    for a in range(1, min(max_step, cells - start[0]) + 1):
+        for b in range(1, min(max_step, cells - start[1]) + 1):
+            if gcd(a, b) == 1:
+                for rest in paths((start[0] + a, start[1] + b), cells, max_step):
+                    yield [start, *rest]
+
+
+def least_open_objective(q1, q2, max_step, penalty, share, prices):
+    """The least of misfit, penalty and the prices of what is left out, over every open path."""
+    cells, (of_template, of_curve, toll, lean, most, long) = q1.shape[1], prices
+    whole = (np.sum(q1**2) + np.sum(q2**2)) / 2
+
+    def left_out(template, curve):
+        time = curve.shape[1] / cells
+        price = of_template * np.sum(template**2) + toll * whole * bool(template.size + curve.size)
+        price += (of_curve + (1 - of_curve) * time) * np.sum(curve**2)
+        return price if time <= most else np.inf
+
+    def objective(path):
+        (i0, j0), (i1, j1) = path[0], path[-1]
+        total = left_out(q1[:, :i0], q2[:, :j0]) + left_out(q1[:, i1:], q2[:, j1:])
+        total += lean * whole * min(i0 / cells / long, 1) ** 2
+        total += np.sum(q1[:, i0:i1] ** 2) + np.sum(q2[:, j0:j1] ** 2)
+        for (i, j), (k, m) in zip(path, path[1:], strict=False):
+            total -= 2 * move_gain(q1[:, i:k], q2[:, j:m])
+            total += 2 * penalty * (np.sqrt(k - i) - np.sqrt((m - j) * share)) ** 2 / np.sqrt(share)
+        return total
+
+    starts = {(k, 0) for k in range(cells)} | {(0, k) for k in range(cells)}
+    return min(objective(path) for start in starts for path in paths(start, cells, max_step))

@@ -12,7 +12,7 @@ from ernbench.datasets.simulation import warped
 from ernbench.geometry.dp import kernel, reference
 from ernbench.geometry.dp.problem import Problem, moves
 from ernbench.geometry.dp.search import Search, choose
-from ernbench.geometry.srvf import distance, srvf
+from ernbench.geometry.srvf import srvf
 from ernbench.geometry.warps import checked, identity
 
 
@@ -100,7 +100,7 @@ def test_a_guide_steeper_than_any_move_still_gives_a_warp():
 def test_multiscale_is_near_exact():
     q, search = srvf(warped(6, 1500, 0, "chirp", noise=0.001)[0][:, None]), Search()
     exact, coarse = (
-        distance(q[0], q[1:], f(q[0], q[1:])) for f in (search.exact, search.multiscale)
+        search.distance(q[0], q[1:], f(q[0], q[1:])) for f in (search.exact, search.multiscale)
     )
     assert exact.mean() <= coarse.mean() * (1 + 1e-5) <= 1.02 * exact.mean()
 

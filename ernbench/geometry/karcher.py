@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from ernbench.geometry.dp.problem import Problem
-from ernbench.geometry.srvf import act, inner, integral
-from ernbench.geometry.warps import inverse_mean
+from ernbench.geometry.ends import OPEN, Ends
+from ernbench.geometry.srvf import inner, integral
 from ernbench.support import chunks, spread, track
 
 # (template, rows, those rows' warps from the previous round or None) -> their new warps
@@ -21,9 +21,11 @@ class Mean(NamedTuple):
     warps: np.ndarray
     history: list[float]  # the objective after each round
 
-    def centred(self) -> np.ndarray:
+    def centred(self, ends: Ends) -> np.ndarray:
         """The template, moved so that the mean warp to it is the identity."""
-        return act(integral(self.template[None]), inverse_mean(self.warps))[0]
+        if ends is OPEN:  # each round did so
+            return self.template
+        return ends.act(integral(self.template[None]), ends.centring(self.warps))[0]
 
 
 def nearest_to_mean(q: np.ndarray) -> np.ndarray:
@@ -45,8 +47,12 @@ def karcher_mean(
     threads: int,
     max_iter: int = 100,
     tol: float = 1e-3,
+    quiet: bool = False,
 ) -> Mean:
-    """Iterate from `start` until the objective falls by less than the share `tol` in a round."""
+    """Iterate from `start` until the objective falls by less than the share `tol` in a round.
+
+    With open ends, each round also moves the template's ends to where the curves reach.
+    """
     n, channels, cells = q.shape
     parts = chunks(n, channels * cells, threads)
     norm = float(np.einsum("ijk,ijk->", q, q)) / (n * cells)
@@ -55,17 +61,27 @@ def karcher_mean(
 
     def align(rows: slice) -> tuple[np.ndarray, float]:
         warps[rows] = step(template, rows, warps[rows] if history else None)
-        return act(integral(q[rows]), warps[rows]).sum(axis=0), np.sum(problem.cost(warps[rows]))
+        moved = problem.ends.act(integral(q[rows]), warps[rows])
+        return moved.sum(axis=0), np.sum(problem.of(rows).cost(warps[rows]))
 
-    for _ in track(range(max_iter), "Finding the template", max_iter):
+    rounds = range(max_iter)
+    for _ in rounds if quiet else track(rounds, "Finding the template", max_iter):
         sums, costs = zip(*spread(align, parts, threads), strict=True)
-        template = sum(sums) / n
-        history.append(max(float(norm - inner(template, template) + 2 * sum(costs) / n), 0.0))
+        if problem.ends is OPEN:
+            value = problem.value(template, q, warps).mean() / cells
+            objective = norm + inner(template, template) - 2 * value
+            warps[:] = OPEN.centre(warps)
+            template = OPEN.mean_srvf(OPEN.act(integral(q), warps), warps)
+        else:
+            template = sum(sums) / n
+            objective = norm - inner(template, template) + 2 * sum(costs) / n
+        history.append(max(float(objective), 0.0))
         stalled = len(history) > 1 and history[-2] - history[-1] <= tol * history[-2]
         if stalled or history[-1] <= 1e-12 * norm:
             break
     else:
-        warn_unconverged(max_iter)
+        if not quiet:
+            warn_unconverged(max_iter)
     return Mean(template, warps, history)
 
 

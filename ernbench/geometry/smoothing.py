@@ -5,7 +5,7 @@ time span, so one value serves curves of any length.
 """
 
 import numpy as np
-from scipy.fft import dct, idct
+from scipy.fft import dct, idct, irfft, rfft
 
 from ernbench.support import chunks
 
@@ -43,6 +43,18 @@ def smooth(curves: np.ndarray, bandwidth: float, level_ends: bool = False) -> np
             excess = (terms[..., own] * slopes[own]).sum(axis=-1, keepdims=True)
             terms[..., own] += excess * (weight / left) * slopes[own] * kept[own]
     return curves[..., :1] + idct(terms, norm="ortho")
+
+
+def smooth_round(curves: np.ndarray, bandwidth: float) -> np.ndarray:
+    """`smooth` for closed curves, whose last sample repeats the first. The seam is smooth too."""
+    cells = curves.shape[-1] - 1
+    if not bandwidth or cells < 2:
+        return curves
+    kept = 1 / (
+        1 + (2 * bandwidth * cells * np.sin(np.pi * np.arange(cells // 2 + 1) / cells)) ** 4
+    )
+    once_round = irfft(rfft(curves[..., :-1] - curves[..., :1]) * kept, cells)
+    return curves[..., :1] + np.concatenate([once_round, once_round[..., :1]], axis=-1)
 
 
 def choose_bandwidth(groups: list[np.ndarray]) -> float:

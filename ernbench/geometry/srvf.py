@@ -3,7 +3,6 @@
 A sampled curve is piecewise linear, so its SRVF is constant on each of its N = T - 1 cells.
 """
 
-import numpy as np
 from array_api_compat import array_namespace, device
 
 from ernbench.geometry.warps import Array, warp
@@ -29,8 +28,12 @@ def act(integrals: Array, warps: Array) -> Array:
 
     Averaging, unlike sampling q at γ(t), lets no steep warp skip a feature.
     """
-    xp = array_namespace(integrals)
-    reached = warp(integrals, warps)
+    return between(warp(integrals, warps), warps)
+
+
+def between(reached: Array, warps: Array) -> Array:
+    """`act`, from the values that the integrals have where the warps point."""
+    xp = array_namespace(reached)
     rise = warps[:, 1:] - warps[:, :-1]
     scale = xp.sqrt(rise.shape[1] / rise.clip(1e-12, None))
     return (reached[..., 1:] - reached[..., :-1]) * scale[:, None, :]
@@ -55,10 +58,3 @@ def elastic_variance(q: Array, moved: Array, means: Array = None) -> Array:
     if means is None:
         means = array_namespace(q).mean(moved, axis=0, keepdims=True)
     return inner(q, q).mean() - inner(means, means).mean()
-
-
-def distance(template: np.ndarray, q: np.ndarray, warps: np.ndarray) -> np.ndarray:
-    """‖template − q⋆γ‖ for each curve, exactly, in float64."""
-    norms = inner(template, template) + inner(q, q)
-    squared = norms - 2 * inner(act(integral(q), warps), template)
-    return np.sqrt(np.where(squared > 1e-12 * norms, squared, 0.0))

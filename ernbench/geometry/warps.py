@@ -101,16 +101,24 @@ def phase_distance(warps: np.ndarray) -> np.ndarray:
     return 2 * np.arcsin(np.sqrt(np.mean((root - 1) ** 2, axis=1)) / 2)  # arccos is inexact at 1
 
 
-def checked(warps: Any, shape: tuple[int, int]) -> np.ndarray:
-    """A method's output as exact float64 warps. Anything worse than rounding is an error."""
+def rising(warps: Any, shape: tuple[int, int]) -> np.ndarray:
+    """A method's output as float64 rows that never fall. Worse than rounding is an error."""
     warps = np.asarray(warps, dtype=np.float64)
     if warps.shape != shape:
         raise InvalidWarps(f"Invalid warps: expected shape {shape}, got {warps.shape}.")
     drop = np.diff(warps).min()
+    if not (drop > -1e-5 and np.isfinite(warps[:, [0, -1]]).all()):
+        raise InvalidWarps("Invalid warps: each row must be finite and non-decreasing.")
+    return np.maximum.accumulate(warps, axis=1) if drop < 0 else warps
+
+
+def checked(warps: Any, shape: tuple[int, int]) -> np.ndarray:
+    """`rising`, and exactly from 0 to 1."""
+    warps = rising(warps, shape)
     ends = max(np.abs(warps[:, 0]).max(), np.abs(warps[:, -1] - 1).max())
-    if not (drop > -1e-5 and ends < 1e-5):
-        raise InvalidWarps("Invalid warps: each row must be finite and non-decreasing from 0 to 1.")
-    if drop < 0 or ends > 0:
-        warps = np.maximum.accumulate(np.clip(warps, 0.0, 1.0), axis=1)
+    if ends >= 1e-5:
+        raise InvalidWarps("Invalid warps: each row must run from 0 to 1.")
+    if ends > 0:
+        warps = np.clip(warps, 0.0, 1.0)
         warps[:, 0], warps[:, -1] = 0.0, 1.0
     return warps

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ernbench.geometry.compiling import compiler
+from ernbench.geometry.dp.problem import ENTER_COLUMN, ENTER_ROW, LEAVE_COLUMN, LEAVE_ROW
 from ernbench.geometry.dp.row import NO_BLOCK, Bound, Row, update_row
 from ernbench.geometry.dp.terms import Terms
 from ernbench.geometry.dp.vectors import LANES
@@ -28,6 +29,7 @@ class Gains(NamedTuple):
     coefs: np.ndarray  # of the template, by row, channel and term
     tails: np.ndarray  # of the template; see `_tails`
     sums: np.ndarray  # of the curve; see `_lay_out`
+    edges: np.ndarray  # of `Problem.edges`; empty where the ends are pinned
 
 
 class Table(NamedTuple):
@@ -114,6 +116,21 @@ def band_round(guide: np.ndarray, radius: int, limits: np.ndarray, band: np.ndar
 
 
 @_compiled
+def _first_row(edges: np.ndarray, band: np.ndarray, table: Table) -> int:
+    """Write where a path may start in row 0. Returns the number of values stored."""
+    values, rows, bases, ring = table
+    last = band[0, 1] // LANES if edges.size else 0
+    for j in range((last + 1) * LANES):
+        value = 0.0 if j == 0 else -np.inf
+        if edges.size:
+            value = edges[ENTER_COLUMN, j] if band[0, 0] <= j <= band[0, 1] else -np.inf
+        values[j] = ring[0, j] = value
+    rows[0, _OFFSET] = rows[0, _FIRST] = rows[0, _FIRST_LIVING] = bases[0] = 0
+    rows[0, _LAST] = rows[0, _LAST_LIVING] = last
+    return (last + 1) * LANES
+
+
+@_compiled
 def _sweep(
     steps: Any, gains: Gains, costs: Any, band: np.ndarray, floor: float, table: Table
 ) -> int:
@@ -121,19 +138,15 @@ def _sweep(
 
     Returns the number of blocks computed.
     """
-    (coefs, tails, sums), (values, rows, bases, ring) = gains, table
+    (coefs, tails, sums, edges), (values, rows, bases, ring) = gains, table
     size, spill = len(steps), -(-len(steps) // LANES)
     cells = len(band) - 1
-    for j in range(LANES):
-        values[j] = -np.inf
-    values[0] = ring[0, 0] = 0.0
-    for k in range(rows.shape[1]):
-        rows[0, k] = 0
-    base = bases[0] = 0.0
-    used, work, slot = LANES, 0, 0
+    used = _first_row(edges, band, table)
+    base, work, slot = 0.0, 0, 0
     for i in range(1, cells + size + 1):  # the rows past the end only clear the ring
         slot = slot + 1 if slot + 1 < size else 0
-        first, last = NO_BLOCK, -1
+        enters = edges.size > 0 and i <= cells and band[i, 0] == 0
+        first, last = (0, 0) if enters else (NO_BLOCK, -1)
         if i <= cells:
             for a in range(1, size + 1):
                 source = np.uint64(max(i - a, 0))
@@ -146,6 +159,9 @@ def _sweep(
             row = Row(i, slot, first, last, band[i, 0], band[i, 1], offset)
             bound = Bound(tails[0, i], tails[1, i], np.float32(floor - base))
             living = update_row(steps, ring, values, coefs, sums, costs, row, bound)
+            if enters:
+                ring[slot, 0] = values[offset] = edges[ENTER_ROW, i] - base
+                living = (0, max(living[1], 0))
             work += last - first + 1
             last += spill
             used = offset + (last + 1) * LANES
@@ -176,6 +192,24 @@ def _sweep(
 
 
 @_compiled
+def _way_out(edges: np.ndarray, table: Table) -> tuple[int, int, float]:
+    """The row and column where the best path leaves, and what `edges` adds; -inf if none does."""
+    values, rows, bases, _ = table
+    cells = len(rows) - 1
+    best, found = -np.inf, (cells, cells, -np.inf)
+    for k in range(2 * cells if edges.size else 1):  # outward from the corner
+        i, j = (cells - (k + 1) // 2, cells) if k % 2 else (cells, cells - k // 2)
+        if rows[i, _FIRST] <= j // LANES <= rows[i, _LAST]:
+            worth = 0.0
+            if edges.size:
+                worth = edges[LEAVE_ROW, i] if k % 2 else edges[LEAVE_COLUMN, j]
+            total = bases[i] + values[rows[i, _OFFSET] + j] + worth
+            if total > best:
+                best, found = total, (i, j, worth)
+    return found
+
+
+@_compiled
 def _backtrack(terms: Terms, gains: Gains, costs: Any, table: Table, warp: np.ndarray) -> float:
     """Write the best path into `warp` and return its value, or -inf where there is no path.
 
@@ -183,15 +217,15 @@ def _backtrack(terms: Terms, gains: Gains, costs: Any, table: Table, warp: np.nd
     ties break toward the diagonal.
     """
     all_a, all_b, start, partial, _ = terms
-    (coefs, _, sums), (values, rows, bases, _) = gains, table
+    (coefs, _, sums, edges), (values, rows, bases, _) = gains, table
     channels = coefs.shape[1]
     size = (sums.shape[1] - 2) // channels
-    i = j = cells = len(warp) - 1
-    is_stored = rows[i, _FIRST] <= j // LANES <= rows[i, _LAST]
-    if not is_stored or values[rows[i, _OFFSET] + j] == -np.inf:
-        return -np.inf
-    value = 0.0
-    while i > 0:
+    cells = len(warp) - 1
+    last_row, last_column, value = _way_out(edges, table)
+    if value == -np.inf:
+        return value
+    i, j = last_row, last_column
+    while i > 0 and j > 0:
         here = values[rows[i, _OFFSET] + j]
         enough = bases[i] + here - 2e-7 * abs(here)
         best, best_gain, move = -np.inf, np.float32(0.0), 0
@@ -216,7 +250,13 @@ def _backtrack(terms: Terms, gains: Gains, costs: Any, table: Table, warp: np.nd
         for u in range(all_a[move]):
             warp[i - u] = (j - u * slope) / cells
         i, j, value = i - all_a[move], j - all_b[move], value + float(best_gain)
-    warp[0] = 0.0
+    warp[i] = j / cells
+    if edges.size:  # outside the curve, the warp goes on at its mean slope
+        value += edges[ENTER_ROW, i] if i else edges[ENTER_COLUMN, j]
+        slope = (last_column - j) / (last_row - i)
+        for u in range(cells + 1):
+            if u < i or u > last_row:
+                warp[u] = (j + (u - i) * slope) / cells
     return value
 
 
@@ -225,7 +265,7 @@ def _touches(warp: np.ndarray, band: np.ndarray, limits: np.ndarray) -> bool:
     """Whether more than 1% of the path runs along an edge of the band that could be moved."""
     cells, count = len(warp) - 1, 0
     for i in range(cells + 1):
-        j = warp[i] * cells
+        j = min(max(warp[i], 0.0), 1.0) * cells
         count += (j < band[i, 0] + 0.5) & (band[i, 0] > limits[i, 0])
         count += (j > band[i, 1] - 0.5) & (band[i, 1] < limits[i, 1])
     return 100 * count > cells
@@ -237,6 +277,7 @@ def search(
     terms: Any,
     costs: Any,
     limits: np.ndarray,
+    edges: np.ndarray,
     template: np.ndarray,
     q: np.ndarray,
     radius: int,
@@ -246,7 +287,7 @@ def search(
 ) -> int:
     """Align each SRVF in `q` (n, channels, N) to the template, in place.
 
-    The first four arguments state the problem; `terms` is a plain tuple, which is quicker to pass.
+    The first five arguments state the problem; `terms` is a plain tuple, which is quicker to pass.
     With a radius, `warps` holds the guides on entry and a band round each is searched. With
     none the search is exact, and `values` holds on entry what a known path of each is worth.
     Returns the number of blocks computed.
@@ -261,22 +302,25 @@ def search(
     scratch, tails = np.zeros((3, width), np.float32), np.zeros((2, cells + 1), np.float32)
     _tails(template, tails)
     named = Terms(*terms)
-    gains = Gains(_coefficients(template, named.weights), tails, sums)
+    coefs = _coefficients(template, named.weights)
     rows, bases = np.empty((cells + 1, 5), np.int64), np.empty(cells + 1)
     band, stored, work = limits.copy(), _aligned(0), 0
     for n in range(len(q)):
         _lay_out(q[n], size, scratch, sums)
         norm = tails[0, 0] ** 2 + tails[1, 0] ** 2 + scratch[0, 0] ** 2 + scratch[1, 0] ** 2
-        identity = 0.0
+        gains = Gains(coefs, tails, sums, edges[n])
+        identity = edges[n, ENTER_ROW, 0] + edges[n, LEAVE_ROW, cells] if edges.size else 0.0
         for c in range(channels):
             for j in range(cells):
                 identity += template[c, j] * q[n, c, j]
-        floor = -np.inf if radius else max(identity, values[n]) - 1e-4 * norm - 1e-30
+        floor = max(identity, values[n]) - 1e-4 * norm - 1e-30
+        if radius or edges.size:  # the bound holds only for paths from corner to corner
+            floor = -np.inf
         reach, widenings = radius, _WIDENINGS if widen else 0
         while True:
             if radius:
                 band_round(warps[n], reach, limits, band)
-            room = LANES
+            room = width
             for i in range(1, cells + 1):
                 room += band[i, 1] - band[max(i - size, 0), 0] + (2 + spill) * LANES
             if room > len(stored):

@@ -4,15 +4,25 @@ The template and the curve are SRVFs of N cells. A path runs through the lattice
 (N, N), where row i counts the template's cells and column j the curve's. A move (a, b) matches the
 template's next a cells with the curve's next b. It gains N times the inner product of the two
 stretches under that straight warp, and pays `move_cost`. The path with the largest total is wanted.
+
+With open ends, a path may enter anywhere on the first row or column and leave anywhere on the last,
+and `edges` adds what that is worth. With periodic ends, the curve may first be turned by any number
+of cells.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from math import gcd
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ernbench.geometry.srvf import act, distance, inner, integral
+from ernbench.geometry.ends import OPEN, PINNED, Ends
+from ernbench.geometry.srvf import inner, integral
+
+ENTER_ROW, ENTER_COLUMN, LEAVE_ROW, LEAVE_COLUMN = range(4)  # the parts of `Problem.edges`
+LONG_CUT = 0.25  # of the template
+MOST_LEFT_OUT = 0.75  # of a curve, at each end
 
 
 @cache
@@ -20,6 +30,17 @@ def moves(max_step: int) -> np.ndarray:
     """The coprime (a, b) with 1 <= a, b <= `max_step`, shortest first, as a (moves, 2) array."""
     steps = range(1, max_step + 1)
     return np.array(sorted(((a, b) for a in steps for b in steps if gcd(a, b) == 1), key=sum))
+
+
+class Prices(NamedTuple):
+    """What it costs to leave a part out at an open end, in shares of ‖·‖²."""
+
+    template: float = 0.05  # of that part of the template
+    curve: float = 0.8  # of that part of the curve; it grows to 1 with the time that is left out
+    toll: float = 0.003  # of the whole, for any cut at all
+    # Of the whole, for a long cut at the start; if negative, at the end. It decides between like
+    # peaks in favour of a record that stops early. It may be a column, with a row for each curve.
+    lean: np.ndarray | float = 0.01
 
 
 @dataclass(frozen=True)
@@ -32,13 +53,27 @@ class Problem:
         max_step: the steepest slope of a warp.
         penalty: the resistance to warping.
         shift: how far a path may stray from the diagonal, as a fraction of the span.
+        ends: pinned, open or periodic.
+        shares: with open ends, how much of the template each curve would cover at an unchanged
+            speed, as (n, 1). The penalty resists a change from that speed, and `shift` is
+            measured from it.
+        prices: of what open ends leave out.
     """
 
     max_step: int = 10
     penalty: float = 0.0
     shift: float = 1.0
+    ends: Ends = PINNED
+    shares: np.ndarray | float = 1.0
+    prices: Prices = Prices()
 
-    def move_cost(self, a: np.ndarray | int, b: np.ndarray) -> np.ndarray:
+    def of(self, rows: Any) -> Self:
+        """The problem for some of the curves."""
+        given = self.shares, self.prices.lean
+        shares, lean = (x[rows] if isinstance(x, np.ndarray) else x for x in given)
+        return replace(self, shares=shares, prices=self.prices._replace(lean=lean))
+
+    def move_cost(self, a: np.ndarray | float, b: np.ndarray) -> np.ndarray:
         """What it costs to match a cells of the template with b cells of the curve.
 
         Both kernels and `cost` take the price from here. A new formula must be 0 where a = b,
@@ -52,22 +87,82 @@ class Problem:
 
     def limits(self, cells: int) -> np.ndarray:
         """The first and the last column that a path may visit in each row. Do not write to it."""
-        return _limits(cells, self.max_step, int(min(self.shift, 1.0) * cells + 1e-9))
+        if self.ends is not OPEN:
+            return _limits(cells, self.max_step, int(min(self.shift, 1.0) * cells + 1e-9))
+        if self.shift >= 1:
+            return np.tile([0, cells], (cells + 1, 1))
+        edges = np.arange(cells + 1)[:, None] + np.array([-1, 1]) * self.shift * cells
+        first, last = (edges / np.ravel(self.shares)).T
+        return np.c_[np.ceil(first - 1e-9), np.floor(last + 1e-9)].clip(0, cells).astype(np.int64)
+
+    def edges(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
+        """(n, 4, N + 1): what a path gets for entering or leaving at each row and each column.
+
+        A change of speed from `shares` costs as a change from 1 does, plus so much a row and so
+        much a column. That is charged here, so that all curves have the same `move_costs`.
+        """
+        edges, cells = self._refunds(template, q), q.shape[2]
+        root, along = np.sqrt(self.shares), np.arange(cells + 1)
+        a_row, a_column = self.penalty * (1 / root - 1), self.penalty * (root - 1)
+        edges[:, ENTER_ROW] += a_row * along
+        edges[:, ENTER_COLUMN] += a_column * along
+        edges[:, LEAVE_ROW] -= a_row * along + a_column * cells
+        edges[:, LEAVE_COLUMN] -= a_row * cells + a_column * along
+        return edges
 
     def cost(self, warps: np.ndarray) -> np.ndarray | float:
         """The costs of the moves along each of the (n, N + 1) warps, over N."""
         if not self.penalty:
             return 0.0
-        slopes = np.maximum(np.diff(warps), 0.0) * (warps.shape[1] - 1)
-        return self.move_cost(1, slopes).mean(axis=1)
+        slopes, root = np.maximum(np.diff(warps), 0.0) * (warps.shape[1] - 1), np.sqrt(self.shares)
+        return (self.move_cost(1 / root, slopes * root) * self.ends.coverage(warps)).mean(axis=1)
 
     def value(self, template: np.ndarray, q: np.ndarray, warps: np.ndarray) -> np.ndarray:
         """The gains less the costs of any warps, whether or not they follow the lattice."""
-        return (inner(act(integral(q), warps), template) - self.cost(warps)) * q.shape[-1]
+        cells = q.shape[-1]
+        total = (inner(self.ends.act(integral(q), warps), template) - self.cost(warps)) * cells
+        if self.ends is not OPEN:
+            return total
+        rows, columns = OPEN.extents(warps), warps[:, [0, -1]]
+        places = np.stack([rows[:, 0], columns[:, 0], rows[:, 1], columns[:, 1]], axis=1)
+        nodes = (OPEN.inside(places) * cells).round().astype(int)[..., None]
+        return total + np.take_along_axis(self._refunds(template, q), nodes, 2).sum(axis=(1, 2))
 
     def distance(self, template: np.ndarray, q: np.ndarray, warps: np.ndarray) -> np.ndarray:
-        """The root of the objective, in float64."""
-        return np.sqrt(distance(template, q, warps) ** 2 + 2 * self.cost(warps))
+        """The root of the objective.
+
+        With open ends it is `Ends.distance`, the penalty, and the price of any part of the curve
+        that lies outside the template. A part of the template that the curve lacks costs nothing.
+        """
+        squared = self.ends.distance(template, q, warps) ** 2 + 2 * self.cost(warps)
+        if self.ends is OPEN:
+            covered = OPEN.inside(warps[:, [0, -1]])
+            reached = OPEN.warp(integral(np.square(q).sum(axis=1, keepdims=True)), covered)[:, 0]
+            left_out = np.c_[reached[:, 0], inner(q, q) - reached[:, 1]].clip(0, None)
+            squared += (self._price_of_curve(np.abs(covered - [0, 1])) * left_out).sum(axis=1)
+        return np.sqrt(squared)
+
+    def _price_of_curve(self, time: np.ndarray) -> np.ndarray:
+        return self.prices.curve + (1 - self.prices.curve) * time
+
+    def _refunds(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
+        """`value` takes all of both ‖·‖² as paid, so what is left out gets the rest back."""
+        (n, _, cells), time = q.shape, np.linspace(0, 1, q.shape[2] + 1)
+        refunds = np.empty((n, 4, cells + 1))
+        of_template, of_curve = (integral(np.square(x).sum(axis=-2)) * cells for x in (template, q))
+        whole = (of_template[-1] + of_curve[:, -1:]) / 2
+        toll = self.prices.toll * whole * (time > 0)
+        lean = self.prices.lean * whole * np.minimum(time / LONG_CUT, 1) ** 2
+        toll_of_curve = np.where(time > MOST_LEFT_OUT, np.inf, toll)
+        unpriced = 1 - self._price_of_curve(time)
+        refunds[:, ENTER_ROW] = (1 - self.prices.template) * of_template - toll - lean.clip(0, None)
+        refunds[:, ENTER_COLUMN] = unpriced * of_curve - toll_of_curve
+        after = of_template[-1] - of_template[::-1], of_curve[:, -1:] - of_curve[:, ::-1]
+        refunds[:, LEAVE_ROW, ::-1] = (
+            (1 - self.prices.template) * after[0] - toll + lean.clip(None, 0)
+        )
+        refunds[:, LEAVE_COLUMN, ::-1] = unpriced * after[1] - toll_of_curve
+        return refunds / 2
 
 
 @lru_cache(maxsize=8)

@@ -1,9 +1,12 @@
 """The search in its plainest form, in float64. Every faster kernel must agree with this one."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ernbench.geometry.compiling import compiler
 from ernbench.geometry.dp.problem import Problem, moves
+from ernbench.geometry.ends import OPEN, PERIODIC, PINNED
 
 _compiled = compiler()
 
@@ -16,23 +19,39 @@ def solve(
     `band` narrows the problem's limits: it holds the first and the last column of each row.
     """
     cells, steps = q.shape[1], moves(problem.max_step)
+    if problem.ends is PERIODIC:
+        pinned = replace(problem, ends=PINNED)
+        turned = [solve(pinned, template, np.roll(q, -k, axis=1), band) for k in range(cells)]
+        turn = int(np.argmax([value for _, value in turned]))
+        return turned[turn][0] + turn / cells, turned[turn][1]
     band = problem.limits(cells) if band is None else band
-    best, choice = _fill(template, q, steps, problem.move_costs(), band)
-    path = [(cells, cells)]
-    while path[-1] != (0, 0):
+    best, leaving = np.full((2, cells + 1, cells + 1), -np.inf)
+    best[0, 0] = leaving[-1, -1] = 0.0
+    if problem.ends is OPEN:
+        best[:, 0], best[0], leaving[:, -1], leaving[-1] = problem.edges(template, q[None])[0]
+    columns = np.arange(cells + 1)
+    best[(columns < band[:, :1]) | (columns > band[:, 1:])] = -np.inf
+    choice = _fill(template, q, steps, problem.move_costs(), band, best)
+    totals = best + leaving
+    path = [np.unravel_index(totals.argmax(), totals.shape)]
+    while min(path[-1]) > 0:
         path.append(tuple(path[-1] - steps[choice[path[-1]]]))
-    rows, columns = np.transpose(path[::-1])
-    return np.interp(np.arange(cells + 1), rows, columns) / cells, best[cells, cells]
+    i, j = np.transpose(path[::-1]) / cells
+    return OPEN.carry(i, j, columns / cells)[0], totals.max()
 
 
 @_compiled
 def _fill(
-    template: np.ndarray, q: np.ndarray, steps: np.ndarray, costs: np.ndarray, band: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The value of the best path to each point of the lattice, and that path's last move."""
+    template: np.ndarray,
+    q: np.ndarray,
+    steps: np.ndarray,
+    costs: np.ndarray,
+    band: np.ndarray,
+    best: np.ndarray,
+) -> np.ndarray:
+    """Write the value of the best path to each point into `best`. Returns each one's last move."""
     size = len(band)
-    best, choice = np.full((size, size), -np.inf), np.zeros((size, size), np.int64)
-    best[0, 0] = 0.0
+    choice = np.zeros((size, size), np.int64)
     for i in range(1, size):
         for j in range(band[i, 0], band[i, 1] + 1):
             for m, (a, b) in enumerate(steps):
@@ -41,7 +60,7 @@ def _fill(
                     total = best[i - a, j - b] + gain - costs[m]
                     if total > best[i, j]:
                         best[i, j], choice[i, j] = total, m
-    return best, choice
+    return choice
 
 
 @_compiled

@@ -8,9 +8,10 @@ import numpy as np
 from ernbench.geometry.dp import kernel
 from ernbench.geometry.dp.problem import Problem
 from ernbench.geometry.dp.terms import terms_of
+from ernbench.geometry.ends import OPEN
 from ernbench.geometry.srvf import coarsen
 from ernbench.geometry.warps import resample
-from ernbench.support import Unsuitable
+from ernbench.support import Unsuitable, chunks
 
 MAX_EXACT = 20_000  # samples; the table of a thread is then 1.3 GB
 _PROBE_FROM = 1_000  # cells from which `search="auto"` tries multiscale on the data
@@ -40,19 +41,28 @@ class Found(NamedTuple):
 
 
 class Search(Problem):
-    """The ways to solve a problem for SRVFs (n, channels, N) and a template (channels, N)."""
+    """The ways to solve a problem for SRVFs (n, channels, N) and a template (channels, N).
+
+    The ends are pinned or open. `turning` builds on this for periodic ones.
+    """
 
     def exact(
         self, template: np.ndarray, q: np.ndarray, known: np.ndarray | None = None
     ) -> np.ndarray:
         """The optimal warps. Earlier results of this search, as `known`, only make it faster."""
-        if known is not None:
+        if self.ends is OPEN:
+            floors = None
+        elif known is not None:
             floors = self.value(template, q, known)
         elif q.shape[-1] >= _GUIDED_FROM * (2 if self.max_step <= _FEW_MOVES else 1):
             floors = self._run(template, q, self._guides(template, q), _FINAL_RADIUS).values
         else:
             floors = None
         return self._run(template, q, floors=floors).warps
+
+    def valued(self, template: np.ndarray, q: np.ndarray) -> Found:
+        """The optimal warps with their values, for short SRVFs."""
+        return self._run(template, q)
 
     def near(
         self, template: np.ndarray, q: np.ndarray, guides: np.ndarray, radius: int
@@ -70,7 +80,7 @@ class Search(Problem):
         """
         rough = guides
         if radius > 2 * _FINAL_RADIUS:
-            rough, radius = self._rough().near(template, q, guides, radius), _FINAL_RADIUS
+            rough, radius = self.rough().near(template, q, guides, radius), _FINAL_RADIUS
         warps, values, _ = self._run(template, q, rough, radius)
         return np.where((values > self.value(template, q, guides))[:, None], warps, guides)
 
@@ -92,13 +102,14 @@ class Search(Problem):
         near, least = (self.distance(template, q, warps).mean() for warps in (found, best))
         return bool(near <= (1 + _PROBE_EXCESS) * least)
 
-    def _rough(self) -> "Search":
+    def rough(self) -> "Search":
+        """The same problem with few moves."""
         return replace(self, max_step=min(self.max_step, _ROUGH_STEP))
 
     def _guides(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
         """Rough warps, from half the cells and few moves. Those suffice to find the right valley,
         which a coarser grid often misses, because averaging cancels the SRVF's oscillations."""
-        rough, cells = self._rough(), q.shape[-1] // 2
+        rough, cells = self.rough(), q.shape[-1] // 2
         halved = coarsen(template[None], cells)[0], coarsen(q, cells)
         if cells <= _ROUGH_CELLS:
             warps = rough._run(*halved).warps
@@ -116,8 +127,19 @@ class Search(Problem):
         floors: np.ndarray | None = None,
     ) -> Found:
         n, channels, cells = q.shape
+        if self.shift < 1 and np.size(self.shares) > 1:  # each curve has limits of its own
+            each = (
+                self.of(k)._run(
+                    template, q[k], None if guides is None else guides[k], radius, widen
+                )
+                for k in chunks(n, 1, values=1)
+            )
+            warps, values, blocks = zip(*each, strict=True)
+            return Found(np.concatenate(warps), np.concatenate(values), sum(blocks))
         costs = self.move_costs().astype(np.float32) if self.penalty or channels > 1 else None
-        problem = (0,) * self.max_step, tuple(terms_of(self.max_step)), costs, self.limits(cells)
+        edges = self.edges(template, q) if self.ends is OPEN else np.empty((n, 4, 0))
+        steps, terms = (0,) * self.max_step, tuple(terms_of(self.max_step))
+        problem = steps, terms, costs, self.limits(cells), edges
         warps = np.empty((n, cells + 1)) if guides is None else np.array(guides, float, order="C")
         values = np.full(n, -np.inf) if floors is None else floors
         template, q = (np.require(array, float, ["C", "W"]) for array in (template, q))
