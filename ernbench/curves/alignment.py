@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ernbench.curves import events
+from ernbench.curves.areas import warp_areas
 from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Preparation
 from ernbench.curves.validation import as_curves
 from ernbench.geometry import warps as w
-from ernbench.geometry.srvf import act, distance, integral, srvf
+from ernbench.geometry.srvf import integral, srvf
 from ernbench.plots import panels
 from ernbench.scores import label_free
 from ernbench.support import InputError, counted, unknown
@@ -28,7 +30,9 @@ class Alignment:
 
     Attributes:
         aligned: (n, T) or (n, channels, T), as the input was.
-        even_warps: the warps on the even grid of `preparation`, where scores are taken.
+        even_warps: the warps between windows, on the even grid of `preparation`, where scores are
+            taken. See `timeline`; with pinned ends a window is the span.
+        node_warps: the same at `preparation.nodes`, where results lie.
         template: the curve that was given, or else the mean of the aligned training curves.
         mean_srvf: (channels, N), what the method aligned `srvfs` to. For a method that has no such
             template, it is the mean of the training curves' aligned SRVFs.
@@ -41,6 +45,7 @@ class Alignment:
 
     aligned: np.ndarray
     even_warps: np.ndarray
+    node_warps: np.ndarray
     template: np.ndarray
     mean_srvf: np.ndarray
     flagged: np.ndarray
@@ -60,7 +65,7 @@ class Alignment:
         curves, span = self.curves, self.curves.extent()[1]
         unit = "samples" if curves.times is None else "time units"
         smoothed = f"Noise was smoothed over {self.smoothing * span.max():.2g} {unit}."
-        moves = (np.abs(self.warps - self.grid) * span).max(axis=1)
+        moves = np.abs(self._shifts()).max(axis=1, where=self.observed, initial=0.0)
         name = str(moves.argmax() if curves.ids is None else curves.ids[moves.argmax()])
         moved = (
             f"A typical curve moved by up to {np.median(moves):.3g} {unit}, and curve {name} moved "
@@ -69,10 +74,31 @@ class Alignment:
         sentences = [
             f"Aligned {counted(len(curves), 'curve')} of {len(self.grid)} samples.",
             smoothed if self.smoothing else "Nothing was smoothed.",
+            self._about_ends(),
             self.choices,
             moved if moves.max() > 1e-9 * span.max() else "There was no timing to remove.",
         ]
         return " ".join(filter(None, sentences))
+
+    def _shifts(self) -> np.ndarray:
+        """How much later each curve reaches each point than the template does, in time units."""
+        span = self.curves.extent()[1]
+        own = self.preparation.span if self.ends == "open" else span
+        return self.warps * span - self.grid * own
+
+    def _about_ends(self) -> str:
+        chosen = ""
+        if self.options.get("ends") == "auto":
+            if self.ends == "pinned":
+                return "The ends were kept pinned."
+            chosen = ", which fits these curves far better than pinned ones"
+        if self.ends == "open":
+            partial = counted(int((~self.observed).any(axis=1).sum()), "curve")
+            return f"The ends were left open{chosen}: {partial} lacked a part of the template."
+        if self.ends == "periodic":
+            period = self.preparation.reach * self.preparation.span
+            return f"The ends were joined, with a period of {period:.6g}{chosen}."
+        return ""
 
     def check(self) -> float:
         """The timing error to expect, as a root mean square, in your time units or else in samples.
@@ -93,8 +119,41 @@ class Alignment:
 
     @cached_property
     def warps(self) -> np.ndarray:
-        """(n, T); each row rises from 0 to 1, in fractions of that curve's time span."""
-        return self.preparation.on_grid(self.even_warps)
+        """(n, T), in fractions of each curve's time span. With pinned ends, each rises from 0 to 1.
+
+        With open ends they may pass 0 and 1, or stay short of them. With periodic ends they keep
+        rising past 0 and 1, and the curve is read round and round.
+        """
+        return self.preparation.in_spans(self.curves, self._on_grid)
+
+    @property
+    def ends(self) -> str:
+        """Whether the ends were "pinned", "open" or "periodic"."""
+        return self.preparation.ends_name
+
+    @property
+    def observed(self) -> np.ndarray:
+        """(n, T): false where a curve with open ends has no data. `aligned` holds its end value."""
+        return self.preparation.ends.observed(self._on_grid)
+
+    @property
+    def _on_grid(self) -> np.ndarray:
+        return self.node_warps[:, : len(self.preparation.grid)]
+
+    def to_template(self, times: Any) -> np.ndarray:
+        """When events of the curves happen in the template, on the axis `t`.
+
+        `times` are in your time units, or else in samples. Give (n, m) of them, or n for one a
+        curve, or any other number for the same ones in every curve. NaN stays NaN.
+        """
+        return events.to_template(self, times)
+
+    def from_template(self, times: Any) -> np.ndarray:
+        """When each curve reaches these times of the template: the reverse of `to_template`.
+
+        Past an open end it is a forecast, at the curve's mean speed.
+        """
+        return events.from_template(self, times)
 
     @property
     def grid(self) -> np.ndarray:
@@ -116,7 +175,7 @@ class Alignment:
         if not self.curves.shares_grid:
             return self.grid
         start, span = self.curves[:1].extent()
-        return start[0] + span[0] * self.grid
+        return start[0] + (self.preparation.span if self.ends == "open" else span[0]) * self.grid
 
     @property
     def warp_times(self) -> np.ndarray:
@@ -127,12 +186,16 @@ class Alignment:
     @property
     def inverse_warps(self) -> np.ndarray:
         """γ⁻¹, which carries the template's time to each curve's own."""
-        return w.invert(self.warps, self.grid)
+        own = self.preparation
+        if self.ends == "pinned":
+            return w.invert(self.warps, self.grid)
+        points = own.in_windows(self.curves, self.grid[None])
+        return own.ends.carry(self.node_warps, own.nodes, points) * own.reach
 
     @property
     def phase_distances(self) -> np.ndarray:
         """How far each curve was warped: arccos ∫√γ′, in radians."""
-        return w.phase_distance(self.even_warps)
+        return self.preparation.ends.phase_distance(self.even_warps)
 
     @cached_property
     def srvfs(self) -> np.ndarray:
@@ -142,33 +205,41 @@ class Alignment:
     @property
     def aligned_srvfs(self) -> np.ndarray:
         """`srvfs` under the warps."""
-        return act(integral(self.srvfs), self.even_warps)
+        return self.preparation.ends.act(integral(self.srvfs), self.even_warps)
 
     @property
     def amplitude_distances(self) -> np.ndarray:
         """What warping left: ‖mean_srvf − q⋆γ‖, in the data's own units for one channel."""
-        return distance(self.mean_srvf, self.srvfs, self.even_warps) * self.preparation.srvf_unit
+        own = self.preparation
+        return own.ends.distance(self.mean_srvf, self.srvfs, self.even_warps) * own.srvf_unit
 
     @property
     def aligned_derivative(self) -> np.ndarray:
         """The derivative on which the warps were found, by your time units, under the warps."""
-        return self.curves.shaped(as_curves(self._derivative(self.grid), self.grid).at(self.warps))
+        nodes, ends = self.preparation.nodes, self.preparation.ends
+        rates = as_curves(self._derivative(nodes), nodes)
+        return self.curves.shaped(rates.at(ends.inside(self._on_grid)))
 
     def scores(self) -> dict[str, float]:
         """Variance before and after, centred and elastic variance, warp size, drift, roughness.
 
         With `derivative`, they are of that derivative, since it is what was aligned.
         """
-        length = self.even_warps.shape[1]
-        if self.derivative:
-            return label_free.scores(self._derivative(np.linspace(0, 1, length)), self.even_warps)
-        return label_free.scores(self.curves.even(length), self.even_warps)
+        own = self.preparation
+        even = np.linspace(0, 1, own.length)
+        values = self._derivative(even) if self.derivative else own.even(self.curves)
+        return label_free.scores(values, self.even_warps, own.ends)
 
-    def _derivative(self, grid: np.ndarray) -> np.ndarray:
-        values, span = self.curves.at(grid[None]), self.curves.extent()[1][:, None]
+    def _derivative(self, points: np.ndarray) -> np.ndarray:
+        """At points that run from one end of each window to the other."""
+        own = self.preparation
+        duration = (self.curves.extent()[1] * own.windows(self.curves)[1])[:, None]
+        beyond = self.derivative if self.ends == "periodic" else 0  # no end there is one-sided
+        points = np.r_[points[-1 - beyond : -1] - 1, points, points[1 : 1 + beyond] + 1]
+        values = own.at(self.curves, points[None])
         for _ in range(self.derivative):
-            values = np.gradient(values, grid, axis=-1) / span
-        return values
+            values = np.gradient(values, points, axis=-1) / duration
+        return values[..., beyond : len(points) - beyond]
 
     def apply(self, Y: Any, preserve_area: bool = False) -> np.ndarray:
         """Warp a companion signal that was sampled as the curves were.
@@ -183,23 +254,28 @@ class Alignment:
                 f"Y must be sampled as the curves were: {len(own)} series of the same lengths."
             )
         times = None if own.times is None else own.times[..., : other.values.shape[2]]
-        other = replace(other, lengths=own.lengths, times=times)
-        if not preserve_area:
-            return other.shaped(other.at(self.warps))
-        edges = _cell_edges(self.grid)
-        mass = other.at(self.grid[None]) * np.diff(edges)
-        total = np.cumulative_sum(mass, axis=-1, include_initial=True)
-        reached = w.sample(total, np.interp(_cell_edges(self.warps), edges, np.arange(len(edges))))
-        return other.shaped(np.diff(reached) / np.diff(edges))
+        other = replace(other, lengths=own.lengths, times=times, known=own.known)
+        if preserve_area:
+            return other.shaped(warp_areas(self.preparation, other, self.node_warps))
+        return other.shaped(self.preparation.at(other, self._on_grid))
+
+    def masked(self, aligned: np.ndarray) -> np.ndarray:
+        """Values like `aligned`, with NaN where they were not observed."""
+        seen = self.observed
+        return np.where(seen[:, None] if aligned.ndim == 3 else seen, aligned, np.nan)
 
     def to_frame(self, what: str = "aligned") -> "pd.DataFrame":
-        """One of the results as a table with a curve a row, under the input's labels."""
+        """One of the results as a table with a curve a row, under the input's labels.
+
+        Aligned values that were not observed are NaN.
+        """
         import pandas as pd
 
         tables = ("aligned", "aligned_derivative", "warps", "warp_times", "inverse_warps")
         if what not in tables:
             raise unknown("table", what, tables)
         values, own = getattr(self, what), self.curves
+        values = self.masked(values) if what.startswith("aligned") else values
         index = pd.RangeIndex(len(own)) if own.ids is None else own.ids
         if values.ndim == 3:
             index = pd.MultiIndex.from_product(
@@ -213,21 +289,27 @@ class Alignment:
 
     def sketch(self) -> panels.Sketch:
         """The arrays behind `plot`."""
-        before = self.curves.at(self.grid[None])
-        return panels.sketch(self.t, before, self.aligned.reshape(before.shape), self.warps)
+        return self._sketch(self.curves.at(self.grid[None]), self.aligned)
+
+    def _sketch(self, before: np.ndarray, aligned: np.ndarray) -> panels.Sketch:
+        warps = self.warps
+        if self.ends == "open":  # each curve is drawn at its own speed, as far as it goes
+            stretch = self.preparation.span / self.curves.extent()[1]
+            own = self.preparation.in_windows(self.curves, self.grid * stretch)
+            shown = as_curves(before, self.grid).at((self.grid * stretch).clip(0, 1))
+            before = np.where(self.preparation.ends.observed(own)[:, None], shown, np.nan)
+            aligned, warps = self.masked(aligned), self.masked(warps / stretch)
+        return panels.sketch(self.t, before, aligned.reshape(before.shape), warps)
 
     def plot(self, title: str = "") -> "Figure":
         """The five panels: curves, mean and band, the same aligned, and the warps."""
         xlabel = "time" if self.curves.shares_grid else "fraction of each curve's span"
         rows = {"": self.sketch()}
         if self.derivative:
-            rates = self._derivative(self.grid)
-            moved = self.aligned_derivative.reshape(rates.shape)
-            rows[f"derivative {self.derivative}"] = panels.sketch(self.t, rates, moved, self.warps)
+            nodes, own = (
+                self.preparation.nodes,
+                self.preparation.in_windows(self.curves, self.grid[None]),
+            )
+            rates = as_curves(self._derivative(nodes), nodes).at(own.clip(0, 1))
+            rows[f"derivative {self.derivative}"] = self._sketch(rates, self.aligned_derivative)
         return panels.five_panels(rows, title, xlabel)
-
-
-def _cell_edges(points: np.ndarray) -> np.ndarray:
-    """The two ends and the midpoints between them: the cells of the trapezoidal rule."""
-    middles = (points[..., 1:] + points[..., :-1]) / 2
-    return np.concatenate([points[..., :1], middles, points[..., -1:]], axis=-1)

@@ -13,6 +13,11 @@ def is_even(grid: np.ndarray) -> bool:
     return bool(np.abs(grid * (len(grid) - 1) - np.arange(len(grid))).max() < 0.01)
 
 
+def curve_name(ids: Any, row: Any) -> str:
+    """How an error begins that is about one curve."""
+    return f"Curve {int(row)}" if ids is None else f"Curve {str(ids[row])!r}"
+
+
 @dataclass(frozen=True)
 class Curves:
     """n curves, with gaps bridged and short ones padded to the longest."""
@@ -25,6 +30,10 @@ class Curves:
     columns: Any = None
     trailing_nan: str = "padding"  # how NaN at the end was read
     notes: list[str] = field(default_factory=list)
+    # In fractions of each span: the first and last time that has data, where any curve began or
+    # ended with missing values; and (n, m) landmarks, where the user gave some.
+    known: np.ndarray | None = None
+    landmarks: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -38,7 +47,12 @@ class Curves:
             times=self.times[rows] if own and self.times is not None else self.times,
             ids=None if self.ids is None else self.ids[rows],
             notes=[],
+            known=None if self.known is None else self.known[rows],
+            landmarks=None if self.landmarks is None else self.landmarks[rows],
         )
+
+    def name(self, row: int) -> str:
+        return curve_name(self.ids, row)
 
     @property
     def channels(self) -> int:

@@ -1,30 +1,26 @@
 """What `fit` fixes in front of every method: the grid, the smoothing and the scale."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ernbench.curves import spikes
-from ernbench.curves.curves import Curves, is_even
-from ernbench.curves.validation import MAX_LENGTH, as_curves
+from ernbench.curves.curves import Curves
+from ernbench.curves.timeline import Timeline
+from ernbench.curves.validation import as_curves
+from ernbench.geometry.ends import PINNED, Ends
 from ernbench.geometry.smoothing import choose_bandwidth, smooth
-from ernbench.geometry.warps import checked, compose
 from ernbench.support import InputError, chunks
 
 _SAMPLE_VALUES = 1 << 20  # more than this says nothing new about noise or scale
-_MAX_UPSAMPLING = 4
-_CELLS_A_BANDWIDTH = 4
 
 
-@dataclass(frozen=True)
-class Preparation:
+@dataclass(frozen=True, kw_only=True)
+class Preparation(Timeline):
     """Maps any curves to smoothed, standardised ones on one even grid."""
 
-    grid: np.ndarray  # where results lie, in fractions of the span
-    length: int  # of the even grid on which methods work
-    span: float  # the longest, in the user's time units
     trailing_nan: str
     bandwidth: float
     derivative: int
@@ -35,10 +31,15 @@ class Preparation:
 
     @classmethod
     def fit(
-        cls, curves: Curves, smoothing: float | str, derivative: int, robust: bool = False
+        cls,
+        curves: Curves,
+        smoothing: float | str,
+        derivative: int,
+        robust: bool = False,
+        ends: Ends = PINNED,
+        period: float | None = None,
     ) -> "Preparation":
         """If `robust`, no bad sample or odd curve has a say in the smoothing or the scale."""
-        grid = curves.grid()
         sample = curves[:: max(curves.values.size // _SAMPLE_VALUES, 1)]
         is_partial = len(sample) < len(curves)
         limit = spikes.spike_limit(sample) if robust else None
@@ -49,9 +50,7 @@ class Preparation:
         sample = trusted(sample)
         bandwidth = _bandwidth(sample) if smoothing == "auto" else float(smoothing)
         plain = cls(
-            grid=grid,
-            length=_working_length(curves, bandwidth),
-            span=float(curves.extent()[1].max()),
+            **vars(Timeline.of(curves, ends, period, bandwidth)),
             trailing_nan=curves.trailing_nan,
             bandwidth=bandwidth,
             derivative=derivative,
@@ -66,21 +65,10 @@ class Preparation:
             weight = 1 / np.maximum(np.abs(offset), 1.0)
         return replace(plain, offset=offset, weight=weight, spike_limit=limit)
 
-    @cached_property
-    def uneven(self) -> bool:
-        """Whether results lie on another grid than the one on which methods work."""
-        return len(self.grid) != self.length or not is_even(self.grid)
-
     @property
     def srvf_unit(self) -> float:
         """Turns a distance between prepared SRVFs into the data's own units, for one channel."""
         return float(self.weight.item() or 1.0) ** -0.5 if self.weight.size == 1 else 1.0
-
-    def on_grid(self, even_warps: np.ndarray) -> np.ndarray:
-        """A method's warps on the grid where results lie."""
-        if not self.uneven:
-            return even_warps
-        return checked(compose(even_warps, self.grid[None]), (len(even_warps), len(self.grid)))
 
     def has_spikes(self, curves: Curves) -> np.ndarray:
         if self.spike_limit is None:
@@ -98,19 +86,25 @@ class Preparation:
                 f"These curves have {curves.channels} channel(s), but the fitted ones had "
                 f"{len(self.weight)}."
             )
-        if curves.times is None and curves.values.shape[2] == len(self.grid) and self.uneven:
+        if curves.times is not None:
+            return curves
+        width, step = curves.values.shape[2], self.span / (len(self.grid) - 1)
+        if width == len(self.grid) and (self.uneven or (self.ends is not PINNED and step != 1)):
             return replace(curves, times=self.grid * self.span)
+        if self.ends is not PINNED and step != 1:  # how long a curve lasts now matters
+            return replace(curves, times=step * np.arange(width))
         return curves
 
     def __call__(self, curves: Curves) -> np.ndarray:
         """The (n, channels, length) curves that a method sees."""
         if self.spike_limit is not None:
             curves = spikes.without_spikes(curves, self.spike_limit)[0]
+        smoother = partial(smooth, level_ends=True) if self.level_ends else self.ends.smooth
         prepared = np.empty((len(curves), curves.channels, self.length))
         for rows in chunks(len(curves), prepared[0].size):
-            values = smooth(curves[rows].even(self.length), self.bandwidth, self.level_ends)
+            values = smoother(self.even(curves[rows]), self.bandwidth)
             for _ in range(self.derivative):
-                values = np.gradient(values, axis=-1)
+                values = self.ends.gradient(values)
             np.multiply(values - self.offset, self.weight, out=prepared[rows])
         return prepared
 
@@ -123,18 +117,26 @@ class Batch:
     curves: Curves  # as the user sampled them, with their times, lengths and ids
     preparation: Preparation
 
+    def __getitem__(self, rows: Any) -> "Batch":
+        return Batch(self.values[rows], self.curves[rows], self.preparation)
 
-def _working_length(curves: Curves, bandwidth: float) -> int:
-    """Enough even samples to resolve an uneven grid's finer steps, or what smoothing leaves."""
-    longest = curves.longest
-    if curves.times is None:
-        return longest
-    grid = curves.fractions(int(curves.lengths.argmax()))
-    if is_even(grid):
-        return longest
-    step = float(np.quantile(np.diff(grid), 0.05))
-    cells = round(1 / max(step, bandwidth / _CELLS_A_BANDWIDTH))
-    return int(np.clip(cells + 1, longest, min(_MAX_UPSAMPLING * longest, MAX_LENGTH)))
+    def drawn(self, most: int) -> "Batch":
+        """At most this many of the curves. They are drawn, as their order may have a pattern."""
+        if len(self.values) <= most:
+            return self
+        return self[np.sort(np.random.RandomState(0).permutation(len(self.values))[:most])]
+
+    @property
+    def shares(self) -> np.ndarray | float:
+        """With open ends, each curve's duration over that of the template, as a column."""
+        return self.preparation.shares(self.curves)
+
+    @property
+    def marks(self) -> np.ndarray | None:
+        """The (n, m) landmarks in order, from 0 at the first of `values` to 1 at the last."""
+        if self.curves.landmarks is None:
+            return None
+        return self.preparation.in_windows(self.curves, self.curves.landmarks)
 
 
 def _weights(values: np.ndarray, inside: Any = True) -> np.ndarray:

@@ -1,11 +1,13 @@
 """Turns whatever a caller passes into `Curves`, or says what is wrong with it."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ernbench.curves.curves import Curves
+from ernbench.curves.curves import Curves, curve_name
 from ernbench.support import InputError, InputTypeError, counted
 
 MAX_VALUES = 500_000_000
@@ -26,19 +28,14 @@ def as_curves(X: Any, t: Any = None, trailing_nan: str = "auto", ids: Any = None
         ids, columns = X.index, X.columns
         t = _header_times(columns) if t is None else t
         X = _frame_values(X)
-
-    def name(row: Any) -> str:
-        return f"Curve {int(row)}" if ids is None else f"Curve {str(ids[row])!r}"
-
+    name = partial(curve_name, ids)
     values, lengths, flat = _stack(X)
     if lengths.min() < 2:
         raise InputError(f"{name(lengths.argmin())} has fewer than two samples.")
     times = None if t is None else _times(t, lengths, name)
-    notes: list[str] = []
-    if not np.isfinite(values).all():
-        values, lengths, trailing_nan, notes = _bridge(values, lengths, times, trailing_nan, name)
     reading = "padding" if trailing_nan == "auto" else trailing_nan
-    return Curves(values, lengths, flat, times, ids, columns, reading, notes)
+    curves = Curves(values, lengths, flat, times, ids, columns, reading)
+    return curves if np.isfinite(values).all() else _bridged(curves, trailing_nan)
 
 
 def as_numbers(values: Any, name: str) -> np.ndarray:
@@ -50,30 +47,39 @@ def as_numbers(values: Any, name: str) -> np.ndarray:
     return _seconds(array) if array.dtype.kind in "Mm" else _real(array, name).astype(float)
 
 
-def as_landmarks(landmarks: Any, curves: Curves) -> np.ndarray:
-    """(n, m) landmarks in the curves' time units, as fractions of each curve's span."""
+def as_landmarks(landmarks: Any, curves: Curves, cyclic: bool = False) -> np.ndarray:
+    """(n, m) landmarks in the curves' time units, as fractions of each curve's span.
+
+    If `cyclic`, one may also lie between the last sample and the first.
+    """
     marks = as_numbers(landmarks, "landmarks")
     marks = marks[:, None] if marks.ndim == 1 else marks
     if marks.ndim != 2 or len(marks) != len(curves):
         raise InputError(
             f"landmarks needs a row for each of the {len(curves)} curves, not shape {marks.shape}."
         )
-    if not (np.isfinite(marks).sum(axis=0) > 1).any():
-        raise InputError("No landmark is marked on more than one curve.")
     start, span = curves.extent()
     fractions = (marks - start) / span
-    if (outside := np.argwhere(np.abs(fractions - 0.5) > 0.5 + 1e-9)).size:
+    last = 1 + 1.1 * curves.step * cyclic
+    if (outside := np.argwhere((fractions < -1e-9) | (fractions > last + 1e-9))).size:
         row, column = outside[0]
         raise InputError(
-            f"Curve {row} has a landmark at {marks[row, column]:g}, but runs from "
+            f"{curves.name(row)} has a landmark at {marks[row, column]:g}, but runs from "
             f"{start[row, 0]:g} to {start[row, 0] + span[row, 0]:g}."
         )
-    if np.nanmax(fractions) <= curves.step < 0.1:
+    if len(curves) > 1 and 0 < np.nanmax(fractions, initial=0) <= curves.step < 0.1:
         raise InputError(
             "Every landmark lies within the first sample. Give them in the curves' time units, or "
             "in samples where there are none, and not as fractions."
         )
-    return fractions.clip(0, 1)
+    return fractions.clip(0, last)
+
+
+def check_shared(landmarks: np.ndarray) -> np.ndarray:
+    """Refuse landmarks that say nothing about how two curves correspond."""
+    if not (np.isfinite(landmarks).sum(axis=0) > 1).any():
+        raise InputError("No landmark is marked on more than one curve.")
+    return landmarks
 
 
 def check_size(n: int, channels: int, length: int) -> None:
@@ -216,14 +222,9 @@ def _last_true(mask: np.ndarray) -> Any:
     return (mask.shape[-1] - mask[..., ::-1].argmax(axis=-1)) * mask.any(axis=-1)
 
 
-def _bridge(
-    values: np.ndarray,
-    lengths: np.ndarray,
-    times: np.ndarray | None,
-    trailing_nan: str,
-    name: Callable[[Any], str],
-) -> tuple[np.ndarray, np.ndarray, str, list[str]]:
+def _bridged(curves: Curves, trailing_nan: str) -> Curves:
     """Interpolate across gaps, hold the nearest value at the ends, and drop padding."""
+    values, lengths, name = curves.values, curves.lengths, curves.name
     if (infinite := np.argwhere(np.isinf(values))).size:
         raise InputError(f"{name(infinite[0, 0])} is infinite at position {infinite[0, 2]}.")
     position = np.arange(values.shape[2])
@@ -248,11 +249,18 @@ def _bridge(
             raise InputError(f"{name(lengths.argmin())} has fewer than two samples.")
     missing = ~known & (position < lengths[:, None, None])
     values = np.where(known, values, 0.0)
-    grids = np.broadcast_to(position if times is None else times, (len(values), len(position)))
+    grids = curves.time_table()
     for k, c in np.argwhere(missing.any(axis=2)):
         have, want = known[k, c], missing[k, c]
         values[k, c, want] = np.interp(grids[k, want], grids[k, have], values[k, c, have])
     if count := int(missing.sum()):
-        curves = int(missing.any(axis=(1, 2)).sum())
-        notes.append(f"Bridged {counted(count, 'missing value')} in {counted(curves, 'curve')}.")
-    return values, lengths, trailing_nan, notes
+        some = int(missing.any(axis=(1, 2)).sum())
+        notes.append(f"Bridged {counted(count, 'missing value')} in {counted(some, 'curve')}.")
+    curves = replace(curves, values=values, lengths=lengths, trailing_nan=trailing_nan, notes=notes)
+    limits = np.c_[known.any(axis=1).argmax(axis=1), ends - 1]
+    whole = np.c_[np.zeros_like(lengths), lengths - 1]
+    limits = np.where(np.diff(limits) > 0, limits, whole)  # one value alone is held all along
+    if (limits == whole).all():
+        return curves
+    start, span = curves.extent()
+    return replace(curves, known=(np.take_along_axis(grids, limits, axis=1) - start) / span)

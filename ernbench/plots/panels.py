@@ -14,12 +14,17 @@ Sketch = dict[str, np.ndarray]
 
 
 def sketch(times: np.ndarray, before: np.ndarray, after: np.ndarray, warps: np.ndarray) -> Sketch:
-    """All that the figure needs: some curves and warps, and the mean and band of them all."""
+    """All that the figure needs: some curves and warps, and the mean and band of them all.
+
+    NaN marks what was not observed.
+    """
     shown = np.unique(np.linspace(0, len(before) - 1, MAX_CURVES).astype(int))
     drawing = {"times": times, "warps": times[0] + warps[shown] * (times[-1] - times[0])}
     for name, curves in (("before", before[:, :MAX_CHANNELS]), ("after", after[:, :MAX_CHANNELS])):
         drawing[name] = curves[shown]
-        drawing[f"{name}_mean"], drawing[f"{name}_band"] = curves.mean(axis=0), curves.std(axis=0)
+        known = np.ma.masked_invalid(curves, copy=False) if np.isnan(curves).any() else curves
+        drawing[f"{name}_mean"] = np.ma.filled(known.mean(axis=0), np.nan)
+        drawing[f"{name}_band"] = np.ma.filled(known.std(axis=0), np.nan)
     return drawing
 
 

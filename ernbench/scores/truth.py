@@ -3,48 +3,77 @@
 import numpy as np
 
 from ernbench.geometry import warps as w
+from ernbench.geometry.ends import OPEN, PERIODIC, PINNED, Ends
 from ernbench.scores.label_free import variance
 
 
-def warp_error(true_warps: np.ndarray, warps: np.ndarray) -> float:
+def warp_error(
+    true_warps: np.ndarray, warps: np.ndarray, ends: Ends = PINNED, true_ends: Ends = PINNED
+) -> float:
     """The root-mean-square spread over curves of w∘γ, in fractions of the span.
 
     It is 0 when γ undoes w. The warps are centred first, since otherwise they could win by
-    lingering at a time where the true warps agree.
+    lingering at a time where the true warps agree. Unless all ends are pinned, it is read along the
+    true time instead, wherever a curve has data, so that no method can leave a hard part out.
     """
-    return float(np.sqrt(variance(w.compose(true_warps, w.centre(warps)))))
+    if ends is PINNED and true_ends is PINNED:
+        return float(np.sqrt(variance(w.compose(true_warps, w.centre(warps)))))
+    first, last = (0, 1) if true_ends is PERIODIC else (true_warps.min(), true_warps.max())
+    times = np.linspace(first, last, warps.shape[1])
+    marks = true_ends.to_template(true_warps, times)
+    marks = np.where(true_ends.observed(marks), true_ends.inside(marks), np.nan)
+    marked = ~np.isnan(marks).all(axis=0)
+    predicted = _predicted(marks[:, marked], warps, ends, mean=True)
+    reached = (PERIODIC if true_ends is PERIODIC else OPEN).compose(true_warps, predicted)
+    gaps = true_ends.gaps(reached, times[marked])
+    return float(np.sqrt(np.mean(gaps**2, where=~np.isnan(marks[:, marked]))))
 
 
-def landmark_gaps(landmarks: np.ndarray, warps: np.ndarray) -> np.ndarray:
+def landmark_gaps(landmarks: np.ndarray, warps: np.ndarray, ends: Ends = PINNED) -> np.ndarray:
     """For each landmark, how far on average the warps put it from where it was marked.
 
     Each curve's landmark is carried to the template's time, and the median of those is carried
     back to each curve. `landmarks` is (n, m) fractions of the span, with NaN where one is missing.
     """
-    grid = np.linspace(0, 1, warps.shape[1])
-    carried = [np.interp(own, warp, grid) for own, warp in zip(landmarks, warps, strict=True)]
-    predicted = w.compose(warps, np.nanmedian(carried, axis=0)[None])
-    return np.nanmean(np.abs(predicted - landmarks), axis=0)
+    return np.nanmean(np.abs(ends.gaps(_predicted(landmarks, warps, ends), landmarks)), axis=0)
 
 
-def landmark_error(landmarks: np.ndarray, warps: np.ndarray, step: float) -> float:
+def landmark_error(
+    landmarks: np.ndarray, warps: np.ndarray, step: float, ends: Ends = PINNED
+) -> float:
     """`landmark_gaps` over those of the unaligned curves, as a geometric mean over landmarks.
 
     Marks fall on samples, so a quarter of a sample's `step` is added to both sides.
     """
     landmarks = landmarks[:, (~np.isnan(landmarks)).sum(axis=0) > 1]
-    after, before = (landmark_gaps(landmarks, own) for own in (warps, w.identity(len(warps), 2)))
+    after = landmark_gaps(landmarks, warps, ends)
+    before = landmark_gaps(landmarks, w.identity(len(warps), 2))
     return float(np.prod(((after + step / 4) / (before + step / 4)) ** (1 / len(after))))
 
 
 def scores(
-    warps: np.ndarray, landmarks: np.ndarray | None, true_warps: np.ndarray | None, step: float
+    warps: np.ndarray,
+    landmarks: np.ndarray | None,
+    true_warps: np.ndarray | None,
+    step: float,
+    ends: Ends = PINNED,
+    true_ends: Ends = PINNED,
 ) -> dict[str, float]:
     """Those of the scores that this ground truth allows. Warps are on an even grid."""
     found = {}
     if landmarks is not None and (np.isfinite(landmarks).sum(axis=0) > 1).any():
-        found["landmark_error"] = landmark_error(landmarks, warps, step)
+        found["landmark_error"] = landmark_error(landmarks, warps, step, ends)
     if true_warps is not None:
-        found["warp_error_before"] = warp_error(true_warps, w.identity(*warps.shape))
-        found["warp_error"] = warp_error(true_warps, warps)
+        still = w.identity(*warps.shape)
+        found["warp_error_before"] = warp_error(true_warps, still, PINNED, true_ends)
+        found["warp_error"] = warp_error(true_warps, warps, ends, true_ends)
     return found
+
+
+def _predicted(marks: np.ndarray, warps: np.ndarray, ends: Ends, mean: bool = False) -> np.ndarray:
+    """Where the warps put each mark in each curve, judging by the median or mean of all curves."""
+    carried = ends.to_template(warps, marks)
+    usual = ends.middle(carried)
+    if mean:
+        usual = usual + np.nanmean(ends.gaps(carried, usual), axis=0)
+    return ends.compose(warps, usual[None])

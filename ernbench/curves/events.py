@@ -1,0 +1,54 @@
+"""Carries the times of events between each curve and the template."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ernbench.curves.validation import as_numbers
+from ernbench.geometry.ends import PERIODIC, PINNED, Ends
+from ernbench.support import InputError
+
+if TYPE_CHECKING:
+    from ernbench.curves.alignment import Alignment
+
+
+def to_template(result: "Alignment", times: Any) -> np.ndarray:
+    own, (start, span), axis = result.preparation, result.curves.extent(), result.t
+    table, shape = _by_curve(times, len(result.curves))
+    points = own.in_windows(result.curves, _checked((table - start) / span, table, own.ends))
+    reached = _wrapped(own.ends.carry(result.node_warps, own.nodes, points), own.ends)
+    return (axis[0] + (axis[-1] - axis[0]) * own.reach * reached).reshape(shape)
+
+
+def from_template(result: "Alignment", times: Any) -> np.ndarray:
+    own, (start, span), axis = result.preparation, result.curves.extent(), result.t
+    table, shape = _by_curve(times, len(result.curves))
+    points = _checked((table - axis[0]) / (axis[-1] - axis[0]), table, own.ends) / own.reach
+    reached = _wrapped(own.ends.carry(own.nodes, result.node_warps, points), own.ends)
+    return (start + span * own.in_spans(result.curves, reached)).reshape(shape)
+
+
+def _by_curve(times: Any, n: int) -> tuple[np.ndarray, tuple[int, ...]]:
+    """The times with a row for each curve, and the shape that the answer should have."""
+    table = as_numbers(times, "times")
+    if table.ndim > 2 or (table.ndim == 2 and len(table) not in (1, n)):
+        raise InputError(f"times needs a row for each of the {n} curves, not {table.shape}.")
+    one_each = table.shape in ((), (n,))
+    table = table.reshape(-1, 1) if one_each else np.atleast_2d(table)
+    table = np.broadcast_to(table, (n, table.shape[1]))
+    return table, (n,) if one_each else table.shape
+
+
+def _checked(fractions: np.ndarray, times: np.ndarray, ends: Ends) -> np.ndarray:
+    outside = np.abs(fractions - 0.5) > 0.5 + 1e-9 if ends is PINNED else np.isinf(fractions)
+    if outside.any():
+        raise InputError(
+            f"The time {times[outside][0]:g} lies outside the curves. Give times in the units of "
+            "t, or else in samples."
+        )
+    return fractions
+
+
+def _wrapped(points: np.ndarray, ends: Ends) -> np.ndarray:
+    """Rounding keeps a point at the start of the period from coming out at its end."""
+    return ends.inside(points.round(12)) if ends is PERIODIC else points

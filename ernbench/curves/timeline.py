@@ -1,0 +1,152 @@
+"""Relates three kinds of time: each curve's own span, its window, and the template.
+
+A window is the stretch of a curve that a method sees as running from 0 to 1. With pinned ends it is
+the span. With open ends it leaves out values that are missing at either end. With periodic ends it
+is one period, which is usually a step longer than the span.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ernbench.curves.curves import Curves, is_even
+from ernbench.curves.validation import MAX_LENGTH
+from ernbench.geometry.ends import ENDS, OPEN, PERIODIC, Ends
+from ernbench.support import InputError
+
+_MAX_UPSAMPLING = 4
+_CELLS_A_BANDWIDTH = 4
+_LATE = 0.1  # of the template
+_REPEATS = 0.1  # of the steps beside it: a last sample this near the first is the first again
+_LONGEST_GAP = 0.25  # of a period: what may lie between the last sample and the first
+
+
+@dataclass(frozen=True, kw_only=True)
+class Timeline:
+    grid: np.ndarray  # where results lie, in fractions of the span
+    length: int  # of the even grid on which methods work
+    span: float  # the longest, in the user's time units
+    origin: float = 0.0  # the time at which that one starts
+    ends_name: str = "pinned"
+    reach: float = 1.0  # the template's window, in fractions of its span
+    period: float | None = None  # as the user gave it
+
+    @staticmethod
+    def of(
+        curves: Curves, ends: Ends, period: float | None = None, bandwidth: float = 0.0
+    ) -> "Timeline":
+        (starts, spans), length = curves.extent(), _working_length(curves, bandwidth)
+        grid, span, origin = curves.grid(), float(spans.max()), float(starts[spans.argmax(), 0])
+        timeline = Timeline(grid=grid, length=length, span=span, origin=origin, ends_name=ends.name)
+        if ends is not PERIODIC:
+            return timeline
+        reach = 1.0 if _repeats_its_start(curves) else 1 + float(np.median(np.diff(grid)))
+        if period is not None:
+            reach = float(_periods(curves, period).min())
+        length = round((length - 1) * reach) + 1
+        return replace(timeline, length=length, reach=reach, period=period)
+
+    @property
+    def ends(self) -> Ends:
+        return ENDS[self.ends_name]
+
+    @cached_property
+    def nodes(self) -> np.ndarray:
+        """The grid in the template's window, closed by one more point if that is longer."""
+        return self.grid if self.reach == 1 else np.append(self.grid / self.reach, 1.0)
+
+    @cached_property
+    def uneven(self) -> bool:
+        """Whether results lie on another grid than the one on which methods work."""
+        return len(self.nodes) != self.length or not is_even(self.nodes)
+
+    def windows(self, curves: Curves) -> tuple[Any, Any]:
+        """Where each window starts and how long it is, in fractions of the curve's span."""
+        if self.ends is OPEN and curves.known is not None:
+            return curves.known[:, :1], np.diff(curves.known)
+        if self.period is not None:
+            return 0.0, _periods(curves, self.period)
+        if self.reach == 1:
+            return 0.0, 1.0
+        if curves.shares_grid:
+            return 0.0, 1 + float(np.median(np.diff(curves.fractions(0))))
+        return 0.0, 1 + 1 / (curves.lengths[:, None] - 1)
+
+    def shares(self, curves: Curves) -> np.ndarray | float:
+        """With open ends, the duration of each window over that of the template, as a column."""
+        if self.ends is not OPEN:
+            return 1.0
+        return self.windows(curves)[1] * curves.extent()[1] / self.span
+
+    def starts_late(self, curves: Curves) -> np.ndarray:
+        """With open ends: which curves begin well into the template by their own clocks."""
+        start, span = curves.extent()
+        late = (start + self.windows(curves)[0] * span - self.origin) / self.span
+        return (late > _LATE) & (late + self.shares(curves) < 1 + _LATE)
+
+    def at(self, curves: Curves, points: np.ndarray) -> np.ndarray:
+        """Each curve at (n, m) or (1, m) points of its window, as (n, channels, m)."""
+        fractions = self.in_spans(curves, self.ends.inside(points))
+        if self.ends is not PERIODIC:
+            return curves.at(fractions)
+        values, first = curves.at(np.minimum(fractions, 1.0)), curves.values[..., :1]
+        gap = np.maximum(self.windows(curves)[1] - 1, 1e-12)
+        return values + (np.maximum(fractions - 1, 0.0) / gap)[:, None] * (first - values)
+
+    def even(self, curves: Curves) -> np.ndarray:
+        """The windows on the even grid. Do not write to it: it may be the user's own array."""
+        if self.ends is PERIODIC or (self.ends is OPEN and curves.known is not None):
+            return self.at(curves, np.linspace(0.0, 1.0, self.length)[None])
+        return curves.even(self.length)
+
+    def on_nodes(self, even_warps: np.ndarray) -> np.ndarray:
+        """A method's warps at `nodes`."""
+        if not self.uneven:
+            return even_warps
+        shape = len(even_warps), len(self.nodes)
+        return self.ends.checked(self.ends.compose(even_warps, self.nodes[None]), shape)
+
+    def in_spans(self, curves: Curves, points: np.ndarray) -> np.ndarray:
+        """Points of each curve's window, as fractions of its span."""
+        start, size = self.windows(curves)
+        return points if isinstance(size, float) and size == 1 else start + size * points
+
+    def in_windows(self, curves: Curves, fractions: Any) -> np.ndarray:
+        start, size = self.windows(curves)
+        return (fractions - start) / size
+
+
+def _periods(curves: Curves, period: float) -> np.ndarray:
+    """The user's period in fractions of each curve's span, as a column."""
+    spans = curves.extent()[1]
+    sizes, most = period / spans, np.maximum(1 / (1 - _LONGEST_GAP), 1 + 1.5 * curves.step)
+    if (bad := (sizes < 1 - 1e-6) | (sizes > most)).any():
+        row = int(bad.argmax())
+        raise InputError(
+            f"{curves.name(row)} spans {spans[row, 0]:g}, but period={period:g}. Each curve must "
+            "cover most of one period and no more, in the units of t or else in samples."
+        )
+    return np.where(sizes < 1 + 1e-6, 1.0, sizes)
+
+
+def _repeats_its_start(curves: Curves) -> bool:
+    rows, last = np.arange(len(curves)), curves.lengths - 1
+    first, second = curves.values[..., 0], curves.values[..., 1]
+    before, end = curves.values[rows, :, last - 1], curves.values[rows, :, last]
+    steps = np.abs(second - first).sum() + np.abs(end - before).sum()
+    return bool(2 * np.abs(end - first).sum() < _REPEATS * steps)
+
+
+def _working_length(curves: Curves, bandwidth: float) -> int:
+    """Enough even samples to resolve an uneven grid's finer steps, or what smoothing leaves."""
+    longest = curves.longest
+    if curves.times is None:
+        return longest
+    grid = curves.fractions(int(curves.lengths.argmax()))
+    if is_even(grid):
+        return longest
+    step = float(np.quantile(np.diff(grid), 0.05))
+    cells = round(1 / max(step, bandwidth / _CELLS_A_BANDWIDTH))
+    return int(np.clip(cells + 1, longest, min(_MAX_UPSAMPLING * longest, MAX_LENGTH)))
