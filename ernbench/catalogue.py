@@ -24,6 +24,7 @@ class Entry:
 # By path, so that looking a method up imports no other.
 _OWN: dict[str, dict[str, Any]] = {
     "ernbench.methods.elastic.method:Elastic": {"benchmark_role": "default", "relative_cost": 1.0},
+    "ernbench.methods.rigid:Shift": {"relative_cost": 0.5},
     "ernbench.nn.network:Network": {"preload": ("torch._dynamo",)},  # an optimiser imports it
     "ernbench.nn.ern:ElasticRegNet": {"benchmark_role": "subject"},
     "ernbench.nn.transfer:TransferAll": {"benchmark_role": "variant"},

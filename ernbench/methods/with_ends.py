@@ -1,0 +1,95 @@
+"""The base of methods that can take a template, a limit on shifts, and ends that are not pinned."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from ernbench.curves.curves import Curves
+from ernbench.curves.preparation import Batch, Preparation
+from ernbench.geometry.ends import ENDS, OPEN, PERIODIC, PINNED, Ends
+from ernbench.methods.aligner import Aligner
+from ernbench.methods.fitting import fit_of
+from ernbench.methods.options import Positive
+from ernbench.support import InputError
+
+Prepare = Callable[[Ends, float | None], Batch]  # the training curves, under some ends and a period
+
+
+class WithEnds(Aligner):
+    """A subclass lists its `possible_ends`, and finds them in `batch.preparation.ends`.
+
+    Options:
+        template: a curve to align to, in place of one that is learnt. Nothing is then centred.
+        max_shift: the furthest a point may move, in the units of `t`, or else in samples.
+        period: of periodic curves, in the same units. It is the span and one step unless given, or
+            the span itself where the last sample repeats the first.
+    """
+
+    template: Any = None
+    max_shift: Annotated[float, Field(ge=0)] | None = None
+    period: Positive | None = None
+
+    thread_safe = True
+
+    def check_options(self) -> None:
+        super().check_options()
+        if self.period is not None and self.ends not in ("periodic", "auto"):
+            raise InputError(f"period needs ends='periodic', not {self.ends!r}.")
+        if self.refine:
+            raise InputError(
+                f"{type(self).__name__} takes no refine, which polishes a network's warps by the "
+                "elastic search."
+            )
+
+    def prepared(self, prepare: Prepare) -> Batch:
+        """The training curves under the ends that will be used."""
+        return self.under(prepare, PERIODIC if self.period else ENDS[self.ends])
+
+    def under(self, prepare: Prepare, ends: Ends) -> Batch:
+        """With open ends, a given template keeps its own duration, and results lie on its grid."""
+        batch = prepare(ends, self.period)
+        own = batch.preparation
+        given = self.given_template(own) if ends is OPEN else None
+        if given is None or given.longest == len(own.grid):
+            return batch
+        span, length = float(given.extent()[1][0, 0]), given.longest
+        return replace(own, grid=given.grid(), length=length, span=span).batch(batch.curves)
+
+    def details(self) -> dict[str, Any]:
+        return {**super().details(), "ends": fit_of(self).preparation.ends_name}
+
+    def given_template(self, preparation: Preparation) -> Curves | None:
+        """The option `template` as a curve."""
+        if self.template is None:
+            return None
+        try:
+            return preparation.read(np.asarray(self.template)[None])
+        except ValueError as error:  # NumPy's too, for a ragged list
+            raise InputError(f"template must be one curve like those of X. {error}") from None
+
+    def shift_limit(self, preparation: Preparation) -> float:
+        """`max_shift` as a fraction of the template."""
+        if self.max_shift is None:
+            return 1.0
+        return self.max_shift / (preparation.span * preparation.reach)
+
+    def shift_bounds(self, batch: Batch, length: int) -> tuple[np.ndarray, np.ndarray]:
+        """The least and the greatest (n, length) warps that `max_shift` allows."""
+        own, grid = batch.preparation, np.tile(np.linspace(0, 1, length), (len(batch.values), 1))
+        least, most = grid - self.shift_limit(own), grid + self.shift_limit(own)
+        if own.ends is not OPEN:
+            return least, most
+        stretch = own.span / batch.curves.extent()[1]
+        return own.in_windows(batch.curves, least * stretch), own.in_windows(
+            batch.curves, most * stretch
+        )
+
+    def limited(self, batch: Batch, warps: np.ndarray) -> np.ndarray:
+        """The warps within `max_shift`. A search with pinned ends has seen to that."""
+        ends = batch.preparation.ends
+        if self.max_shift is None or ends is PINNED:
+            return warps
+        return ends.checked(warps, warps.shape).clip(*self.shift_bounds(batch, warps.shape[1]))
