@@ -86,7 +86,7 @@ def test_landmarks_come_closer(name):
 def test_it_beats_dpa_on_planted_warps_and_knows_its_error(mix):
     errors = []
     for shape in ("twin", "wave", "chirp"):
-        X, truth = plant(as_curves(warped(1, 96, 0, shape)[0]), mix, f"test/{shape}")
+        X, truth, _ = plant(as_curves(warped(1, 96, 0, shape)[0]), mix, f"test/{shape}")
         result = align(X, t=np.linspace(0, 10, 96))
         error = warp_error(truth, result.warps)
         errors.append(
@@ -290,3 +290,20 @@ def test_a_constant_channel_gives_a_wild_curve_no_say_in_the_scale():
     X[7, 0, 40:60] = -9999
     with pytest.warns(DataNote, match="Flagged 1 curve"):
         assert align(X).preparation.weight == pytest.approx(before, rel=0.05)
+
+
+def test_plateaus_of_very_different_widths_meet():
+    """Each curve has mean 0, so a wide plateau lies lower than a narrow one."""
+    rng, t = np.random.default_rng(0), np.arange(150)
+    rises = np.repeat([25, 55], 12)[:, None] + rng.normal(0, 3, (24, 1))
+    falls = rng.normal(105, 8, (24, 1))
+    X = np.tanh((t - rises) / 4) - np.tanh((t - falls) / 5) + rng.normal(0, 0.02, (24, 150))
+    result = align((X - X.mean(axis=1, keepdims=True)) / X.std(axis=1, keepdims=True))
+    assert np.ptp(result.to_template(np.c_[rises, falls]), axis=0).max() < 3
+
+
+def test_curves_of_constant_speed_are_aligned():
+    t = np.linspace(0, 1, 120)
+    truth = t + np.random.default_rng(0).normal(0, 0.03, (12, 1)) * np.sin(np.pi * t)
+    result = align(np.stack([np.cos(19 * truth), np.sin(19 * truth)], axis=1))
+    assert warp_error(truth, result.warps) < 0.1 * warp_error(truth, np.tile(t, (12, 1)))

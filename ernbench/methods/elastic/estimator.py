@@ -17,7 +17,8 @@ from ernbench.methods.elastic.matching import Target
 from ernbench.methods.elastic.oddness import Usual
 from ernbench.methods.elastic.prior import Prior
 from ernbench.methods.elastic.regression import Model, Regression
-from ernbench.methods.elastic.searching import Sample, Searcher
+from ernbench.methods.elastic.sample import Sample
+from ernbench.methods.elastic.searching import Searcher
 
 # More warping must win by this log-evidence for each curve, and by this over all of them.
 _MARGIN, _DECISIVE = 0.15, 5.0
@@ -50,7 +51,7 @@ def learn(searcher: Searcher, sample: Sample) -> tuple[Estimate, list[float]]:
     result, and for no warps at all, decides how freely curves are warped.
     """
     shape = searcher.shape
-    if shape is None and np.ptp(sample.curves, axis=0).max() < 1e-9:
+    if shape is None and not sample.pins and np.ptp(sample.curves, axis=0).max() < 1e-9:
         return _learn_from_one(searcher, sample.where(np.arange(1))), [0.0]
     match = searcher.freely(sample)
     odd = Usual.of(sample.curves, match.warps, shape).is_odd(sample.curves, match.warps)
@@ -67,7 +68,7 @@ def learn(searcher: Searcher, sample: Sample) -> tuple[Estimate, list[float]]:
     if not best.evidence.beats(unwarped, margin):
         if searcher.matcher.search.shift < 1:  # the timing may lie beyond the user's limit
             return learn(searcher.without_max_shift(), sample)
-        freedom, regression = "none", Regression(sample.curves, sample.still(), regression.limits)
+        freedom, regression = "none", Regression.of(sample, sample.still(), regression.limits)
     model = regression.learn(best.model.prior, shape)
     warps = sample.still() if freedom == "none" else regression.warps
     usual = Usual.of(sample.curves, warps, shape)
@@ -86,8 +87,8 @@ def align(searcher: Searcher, estimate: Estimate, sample: Sample) -> tuple[np.nd
 
 
 def _warps(searcher: Searcher, estimate: Estimate, sample: Sample) -> np.ndarray:
-    paths = searcher.paths(sample.views, estimate.target, estimate.freedom)
-    regression = Regression(sample.curves, paths, searcher.matcher.search)
+    paths = searcher.paths(sample, estimate.target, estimate.freedom)
+    regression = Regression.of(sample, paths, searcher.matcher.search)
     for _ in range(_STEPS_TO_ALIGN):
         regression.improve(estimate.model)
     return regression.warps
@@ -108,8 +109,8 @@ def _free_the_stragglers(
 
 
 def _try(searcher: Searcher, sample: Sample, freedom: str, warps: np.ndarray) -> _Candidate:
-    regression = Regression(sample.curves, warps, searcher.matcher.search)
-    prior = Prior.of_size(float(np.mean((warps - sample.still()) ** 2)), regression.length)
+    regression = Regression.of(sample, warps, searcher.matcher.search)
+    prior = Prior.of_size(float(np.mean((warps - regression.grid) ** 2)), regression.length)
     for _ in range(_STEPS_TO_CHOOSE):
         model = regression.learn(prior, searcher.shape)
         prior = model.prior
@@ -120,7 +121,7 @@ def _try(searcher: Searcher, sample: Sample, freedom: str, warps: np.ndarray) ->
 def _learn_from_one(searcher: Searcher, sample: Sample) -> Estimate:
     """One shape says nothing about warps, so later curves are aligned to it as is usual."""
     shape, prior = sample.curves[0], _usual_prior(sample)
-    model = Regression(sample.curves, sample.still(), searcher.matcher.search).learn(prior, shape)
+    model = Regression.of(sample, sample.still(), searcher.matcher.search).learn(prior, shape)
     target, nothing_is_odd = sample.views.target(sample.still()), Usual(shape, 0.0, 0.0, 0.0)
     return Estimate("free", target, replace(model, prior=prior), nothing_is_odd, 0.0)
 

@@ -52,12 +52,16 @@ def unexplained(left: np.ndarray) -> np.ndarray:
 
 
 def left_over(curves: np.ndarray, warps: np.ndarray, shape: np.ndarray | None) -> np.ndarray:
-    """Each curve less the template, in its own time, where no warp can hurry past a misfit."""
+    """Each curve less the template, in its own time, where no warp can hurry past a misfit.
+
+    A difference in level does not count: a large warp alone changes a curve's mean.
+    """
     if shape is None:
         expected = _means_of_the_others(cubic_warp(curves, warps))
     else:
         expected = np.broadcast_to(shape, curves.shape)
-    return curves - cubic_warp(expected, w.invert(warps))
+    left = curves - cubic_warp(expected, w.invert(warps))
+    return left - left.mean(axis=2, keepdims=True)
 
 
 def _means_of_the_others(aligned: np.ndarray) -> np.ndarray:

@@ -29,7 +29,7 @@ def between(at_knots: np.ndarray, length: int) -> np.ndarray:
 
 @_compiled
 def onto(values: np.ndarray, knots: int) -> np.ndarray:
-    """Share each of (n, length) values between its two knots: the transpose of `between`."""
+    """Share each of (n, length) values between its two knots, which include the two ends."""
     n, length = values.shape
     padded = np.zeros((n, knots + 3))
     for i in range(n):
@@ -38,7 +38,7 @@ def onto(values: np.ndarray, knots: int) -> np.ndarray:
             k = int(place)
             padded[i, k] += (k + 1 - place) * values[i, j]
             padded[i, k + 1] += (place - k) * values[i, j]
-    return padded[:, 1 : knots + 1].copy()
+    return padded[:, : knots + 2].copy()
 
 
 @_compiled

@@ -12,7 +12,7 @@ from scipy.fft import dct
 from ernbench.geometry.smoothing import smooth
 from ernbench.geometry.srvf import act, inner, integral, srvf
 
-_SPEED_BANDWIDTH = 0.005
+_SPEED_BANDWIDTH, _VARIED = 0.005, 0.04  # the second is a share of ‖q‖²
 _LEAST_MISFIT = 1e-3
 _USUAL_REACH, _REACH_POWER = 0.02, 0.7
 _TINY = 1e-12
@@ -43,7 +43,10 @@ class Views:
     def _of_srvfs(cls, q: np.ndarray, finer: list[np.ndarray]) -> "Views":
         q = _of_unit_norm(q)
         speed = smooth(np.sqrt(np.square(q).sum(axis=1, keepdims=True)), _SPEED_BANDWIDTH, True)
-        views = [q, *map(_of_unit_norm, [speed - speed.mean(axis=2, keepdims=True), *finer])]
+        # A speed that hardly varies shows only the warp, so less of its mean is taken off.
+        varies = np.minimum(speed.var(axis=2, keepdims=True) / _VARIED, 1.0)
+        speed = speed - varies * speed.mean(axis=2, keepdims=True)
+        views = [q, *map(_of_unit_norm, [speed, *finer])]
         widths = [view.shape[1] for view in views]
         return cls(np.concatenate(views, axis=1), np.repeat(np.eye(len(views)), widths, axis=1))
 

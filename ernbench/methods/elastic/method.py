@@ -1,32 +1,38 @@
 """`elastic` as an `Aligner`."""
 
 from dataclasses import asdict, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
+from sklearn.base import clone
 
 from ernbench.curves.preparation import Batch, Preparation
 from ernbench.geometry.dp.search import choose
-from ernbench.geometry.smoothing import smooth
+from ernbench.geometry.ends import OPEN, PINNED, Ends
 from ernbench.geometry.srvf import srvf
-from ernbench.geometry.warps import identity, resample
-from ernbench.methods import fitting
-from ernbench.methods.elastic import estimator, matching
+from ernbench.geometry.warps import compose, identity, resample
+from ernbench.methods import fitting, landmarks
+from ernbench.methods.elastic import choosing, estimator, placing
+from ernbench.methods.elastic.choosing import Reading
 from ernbench.methods.elastic.estimator import Estimate
-from ernbench.methods.elastic.oddness import Usual
-from ernbench.methods.elastic.prior import Prior
-from ernbench.methods.elastic.regression import Model
-from ernbench.methods.elastic.searching import Sample, Searcher
+from ernbench.methods.elastic.loosening import Loosened
+from ernbench.methods.elastic.placing import Placer
+from ernbench.methods.elastic.sample import Sample, Shown
+from ernbench.methods.elastic.searching import Searcher
 from ernbench.methods.fitting import Flagged, Target
+from ernbench.methods.landmarks import Pins
+from ernbench.methods.matcher import Matcher
 from ernbench.methods.options import NonNegative
-from ernbench.methods.srvf_search import SearchOptions, given_template
+from ernbench.methods.saving import from_dict
+from ernbench.methods.srvf_search import SearchOptions
+from ernbench.methods.with_ends import Prepare
 from ernbench.support import thread_count
 
 _WORKING_LENGTHS, _CELLS_A_BANDWIDTH, _ANTI_ALIAS = (256, 32_768), 2.0, 0.4
 _MOST_CURVES, _FEWEST_CURVES, _MOST_VALUES = 150, 12, 1 << 17  # from which the model is learnt
+_TO_CHOOSE_ENDS = 40  # curves
 _EXACT_UP_TO = 400  # samples
-_SIZES = 0.25, 2.0  # a curve outside this range of the usual size is scaled back into it
 _CHOICES = {
     "none": "The set as a whole gave no evidence of differences in timing.",
     "slight": "The evidence favoured slight warps, which keep each feature near where it was.",
@@ -44,29 +50,61 @@ class Elastic(SearchOptions):
 
     max_step: Annotated[int, Field(ge=1, le=16)] = 5
     tol: NonNegative = 0.05
+    ends: Literal["auto", "pinned", "open", "periodic"] = "auto"
 
+    possible_ends = ("auto", "pinned", "open", "periodic")
     robust = True
     chunk_values = 1 << 13
 
+    def prepared(self, prepare: Prepare) -> Batch:
+        if self.ends != "auto" or self.period:
+            return super().prepared(prepare)
+        pinned = prepare(PINNED, None)
+        if pinned.curves.landmarks is not None:
+            return pinned
+        batches, given = {PINNED: pinned}, self.given_template(pinned.preparation)
+
+        def read(ends: Ends) -> Reading:
+            batch = batches[ends] = batches.get(ends) or self.under(prepare, ends)
+            return clone(self)._reading(batch.drawn(_TO_CHOOSE_ENDS))
+
+        return batches[choosing.choose(pinned, pinned.preparation(given) if given else None, read)]
+
     def learn_batch(self, batch: Batch, y: np.ndarray | None) -> Target:
-        searcher = replace(self._searcher(batch.preparation), threads=thread_count(self.n_jobs))
-        template = None
-        if (curve := given_template(self.template, batch.preparation)) is not None:
-            shown = batch.preparation.batch(curve)
-            searcher = replace(searcher, given=self._sample(shown))
-            template = srvf(shown.values)[0]
+        preparation, some = batch.preparation, _some_of(batch)
+        searcher = replace(self._searcher(preparation), threads=thread_count(self.n_jobs))
+        template, given = None, None
+        if (curve := self.given_template(preparation)) is not None:
+            template, given = srvf(preparation(curve))[0], self._shown(preparation.batch(curve))
+            searcher = replace(searcher, given=given.sample())
         self.estimate_: Estimate | None = None
-        if batch.preparation.length > 2:  # two samples have no warp but one
-            self.estimate_, self.history_ = estimator.learn(searcher, self._sample(_some_of(batch)))
+        self.placer_: Placer | None = None
+        shown, placed = self._shown(some), None
+        if preparation.ends is not PINNED and preparation.length > 2:
+            self.placer_, placed = placing.learn(self._coarse_matcher(some), shown, given)
+        if batch.marks is not None and placed:
+            self.places_ = landmarks.places(some.marks, placed.whole, shown.ends, placed.grid)
+        elif batch.marks is not None:
+            self.places_ = self.landmark_places(batch, template)
+        if preparation.length > 2:  # two samples have no warp but one
+            sample = self._framed(some, shown, placed)[0]
+            self.estimate_, self.history_ = estimator.learn(searcher, sample)
         return Target(template, curve, _CHOICES[self._freedom])
 
-    def find_batch_warps(self, batch: Batch) -> np.ndarray | Flagged:
+    def find_batch_warps(self, batch: Batch) -> Flagged:
         n, _, length = batch.values.shape
         if self.estimate_ is None:
-            return identity(n, length)
-        searcher = self._searcher(batch.preparation)
-        warps, odd = estimator.align(searcher, self.estimate_, self._sample(batch))
-        return Flagged(resample(warps, length), odd)
+            return Flagged(identity(n, length), np.zeros(n, bool))
+        shown, placer, matcher = self._shown(batch), self.placer_, self._coarse_matcher(batch)
+        placed = placer.roughly(matcher, shown) if placer else None
+        sample, frames = self._framed(batch, shown, placed)
+        warps, odd = estimator.align(self._searcher(batch.preparation), self.estimate_, sample)
+        if frames is not None:
+            warps = compose(frames, warps)
+        if placer and batch.marks is None:
+            warps = placer.loosened(matcher, shown, warps, self.estimate_)
+            warps[odd] = (identity(*warps.shape) / batch.shares)[odd]
+        return Flagged(self.limited(batch, resample(warps, length)), odd)
 
     def distance(self, X: Any, t: Any = None) -> np.ndarray:
         """The amplitude distance to the template."""
@@ -76,46 +114,63 @@ class Elastic(SearchOptions):
         return {**super().details(), "warping": self._freedom, "iterations": self.n_iter_}
 
     def state(self) -> dict[str, Any]:
-        return {**super().state(), "estimate_": self.estimate_ and asdict(self.estimate_)}
+        parts = {"estimate_": self.estimate_, "placer_": self.placer_}
+        return super().state() | {name: part and asdict(part) for name, part in parts.items()}
 
     def restore(self, state: dict[str, Any]) -> None:
         super().restore(state)
-        if stored := state["estimate_"]:
-            model = Model(**stored["model"] | {"prior": Prior(**stored["model"]["prior"])})
-            target, usual = matching.Target(**stored["target"]), Usual(**stored["usual"])
-            self.estimate_ = Estimate(stored["freedom"], target, model, usual, stored["left"])
+        self.estimate_ = state["estimate_"] and from_dict(Estimate, state["estimate_"])
+        self.placer_ = state["placer_"] and from_dict(Placer, state["placer_"])
 
     @property
     def _freedom(self) -> str:
         return self.estimate_.freedom if self.estimate_ else "none"
 
+    def _reading(self, batch: Batch) -> Reading:
+        """Learn from the curves, and say how well that explains them."""
+        ends, given = batch.preparation.ends, self.learn_batch(batch, None).curve
+        warps = ends.checked(self.find_batch_warps(batch).warps, batch.values.shape[::2])
+        shape = ends.level_mean(ends.warp(batch.values, warps), warps)
+        shape = batch.preparation(given)[0] if given else shape
+        return Reading.of(batch.values, warps, ends, shape, np.ravel(batch.shares))
+
     def _searcher(self, preparation: Preparation) -> Searcher:
         is_long = self.search == "auto" and _working_length(preparation) > _EXACT_UP_TO
         kind = choose("multiscale" if is_long else self.search, _working_length(preparation))
-        return Searcher(self.matcher(preparation, kind), self.max_iter, self.tol)
+        return Searcher(self.matcher(preparation, kind).under(ends=PINNED), self.max_iter, self.tol)
 
-    def _sample(self, batch: Batch) -> Sample:
-        length = _working_length(batch.preparation)
-        smoothed = curves = _shortened(batch.values, length)
-        bandwidth, finer = batch.preparation.bandwidth, None
-        if bandwidth and self.smoothing == "auto":
-            unsmoothed = replace(batch.preparation, bandwidth=0.0)(batch.curves)
-            finer = curves = _shortened(unsmoothed, length)
-        if bandwidth < (coarse := _coarse_bandwidth(length)):
-            smoothed, finer = smooth(smoothed, coarse), smoothed
-        curves = curves - curves.mean(axis=2, keepdims=True)
-        size = np.sqrt(np.square(curves).mean(axis=(1, 2), keepdims=True)) + 1e-9
-        return Sample(curves * (size.clip(*_SIZES) / size), matching.Views.of(smoothed, finer))
+    def _coarse_matcher(self, batch: Batch) -> Matcher:
+        return self.matcher(batch.preparation, "multiscale").of(batch)
+
+    def _shown(self, batch: Batch) -> Shown:
+        preparation, length = batch.preparation, _working_length(batch.preparation)
+        smoothed = curves = _shortened(batch.values, length, preparation.ends)
+        if preparation.bandwidth and self.smoothing == "auto":
+            unsmoothed = replace(preparation, bandwidth=0.0)(batch.curves)
+            curves = _shortened(unsmoothed, length, preparation.ends)
+        return Shown(curves, smoothed, preparation.bandwidth, preparation.ends)
+
+    def _framed(
+        self, batch: Batch, shown: Shown, placed: Loosened | None
+    ) -> tuple[Sample, np.ndarray | None]:
+        """The curves with pinned ends, and the frames that gave them those if they had others."""
+        marks, ends, length = batch.marks, shown.ends, shown.curves.shape[2]
+        if placed is None:
+            pins = None if marks is None else Pins.straight(marks, self.places_, length)
+            return shown.sample()._replace(pins=pins), None
+        whole = placed.whole if marks is None else ends.through(placed.whole, self.places_, marks)
+        start, rise = whole[:, :1], whole[:, -1:] - whole[:, :1]
+        frames, inside = start + rise * identity(1, length), (whole - start) / rise
+        pins = None if marks is None else Pins.of(inside, marks, self.places_, ends)
+        sample = shown.framed(frames, placed.expected(inside)).sample()
+        extents = OPEN.extents(frames) if ends is OPEN else None
+        return sample._replace(extents=extents, pins=pins), frames
 
 
 def _some_of(batch: Batch) -> Batch:
-    """Enough curves to learn the model from. They are drawn, as their order may have a pattern."""
+    """Enough curves to learn the model from."""
     width = batch.curves.channels * _working_length(batch.preparation)
-    most = np.clip(_MOST_VALUES // width, _FEWEST_CURVES, _MOST_CURVES)
-    if len(batch.values) <= most:
-        return batch
-    rows = np.sort(np.random.RandomState(0).permutation(len(batch.values))[:most])
-    return Batch(batch.values[rows], batch.curves[rows], batch.preparation)
+    return batch.drawn(int(np.clip(_MOST_VALUES // width, _FEWEST_CURVES, _MOST_CURVES)))
 
 
 def _working_length(preparation: Preparation) -> int:
@@ -125,13 +180,7 @@ def _working_length(preparation: Preparation) -> int:
     return needed if 1.5 * needed <= preparation.length else preparation.length
 
 
-def _shortened(values: np.ndarray, length: int) -> np.ndarray:
+def _shortened(values: np.ndarray, length: int, ends: Ends) -> np.ndarray:
     if values.shape[2] == length:
         return values
-    return resample(smooth(values, _ANTI_ALIAS / length), length)
-
-
-def _coarse_bandwidth(length: int) -> float:
-    """Cross-validation takes noise that is correlated for signal, so a long curve always gets one
-    view that is smoothed at least this much."""
-    return 0.0 if length <= 200 else float(np.clip(length / 50_000, 0.005, 0.01))
+    return resample(ends.smooth(values, _ANTI_ALIAS / length), length)

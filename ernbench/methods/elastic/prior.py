@@ -47,6 +47,13 @@ class Prior:
         posterior = Posterior(*_posterior(information, pull, weights, 0.0, True))
         return posterior, Prior(*weights.tolist())
 
+    def solve(self, information: np.ndarray, pulls: np.ndarray) -> np.ndarray:
+        """The most likely δ under each of several (n, pulls, knots) pulls, at the usual scale."""
+        repeated = np.repeat(information, pulls.shape[1], axis=0)
+        weights = np.tile([self.stretch, self.bend], (len(repeated), 1))
+        flat = np.ascontiguousarray(pulls).reshape(repeated.shape)
+        return _solve(repeated, flat, weights)[0].reshape(pulls.shape)
+
     def most_likely(
         self, information: np.ndarray, pull: np.ndarray, resistance: float
     ) -> np.ndarray:

@@ -10,6 +10,8 @@ from ernbench.geometry.splines import cubic_warp
 from ernbench.geometry.warps import resample
 from ernbench.methods.elastic import bands, knots, residuals
 from ernbench.methods.elastic.prior import Prior
+from ernbench.methods.elastic.sample import Sample
+from ernbench.methods.landmarks import Pins
 
 _TRUST = 0.7  # the share of the likelihood that is believed, since no noise model is exact
 _POOLED = 0.05  # the share of a band's noise that is taken to be the same all along the curve
@@ -36,8 +38,19 @@ class Model:
 class Regression:
     """The warps of some curves, as they are improved step by step within the user's limits."""
 
-    def __init__(self, curves: np.ndarray, warps: np.ndarray, limits: Problem) -> None:
+    trusts_the_path = True
+
+    def __init__(
+        self,
+        curves: np.ndarray,
+        warps: np.ndarray,
+        limits: Problem,
+        extents: np.ndarray | None = None,
+        pins: Pins | None = None,
+    ) -> None:
+        """`extents` and `pins` are those of a `Sample`."""
         self.curves, self.warps, self.limits = curves, warps, limits
+        self.extents, self.pins = extents, pins
         self.length = length = curves.shape[2]
         self.grid, self.shares = np.linspace(0, 1, length), bands.shares(length)
         self.pieces = knots.count_pieces(length - 1)
@@ -46,6 +59,10 @@ class Regression:
         self.gain = np.ones(curves.shape)
         self.doubt = np.zeros(warps.shape)  # the variance of each warp
         self.complexity = 0.0
+
+    @classmethod
+    def of(cls, sample: Sample, warps: np.ndarray, limits: Problem) -> "Regression":
+        return cls(sample.curves, warps, limits, sample.extents, sample.pins)
 
     def learn(self, prior: Prior, shape: np.ndarray | None) -> Model:
         """Estimate the model from the present warps, and take a step under it.
@@ -59,19 +76,23 @@ class Regression:
         else:
             others = bands.split(shape[None])
             template = others[0]
-        noise = bands.local_means(
-            residuals.mean_squares(seen, others, self.gain, scale, self.doubt)
-        )
+        observed = self.observed()
+        doubt = self.doubt if observed is None else self.doubt * observed
+        noise = bands.local_means(residuals.mean_squares(seen, others, self.gain, scale, doubt))
+        if observed is not None:  # what is filled in has no noise
+            share = np.broadcast_to(observed.mean(axis=0), noise.shape[1:])
+            noise /= np.maximum(bands.local_means(share), 1 / len(seen))
         noise += _POOLED * (noise.mean(axis=-1, keepdims=True) - noise)
         noise += bands.NOISE_FLOOR * self.shares
         own_noise = noise * (_CLEAR / len(seen) if shape is None else 0.5)
         clarity = 1 - own_noise / np.maximum(bands.local_means(template**2), own_noise)
         model = Model(template, 1 / noise, clarity, prior)
-        posterior, prior = prior.learn(*self._likelihood(model, seen, others, scale))
+        likelihood = self._likelihood(model, seen, others, scale)
+        posterior, prior = prior.learn(*self.at_inner_knots(*likelihood, prior, True))
         shifts = posterior.shifts
         if shape is None:  # the template takes what the gains and the warps have in common
             self.gain /= np.maximum(self.gain.mean(axis=0), 0.1)
-            shifts = shifts - shifts.mean(axis=0)
+            shifts = shifts if self.pins else shifts - shifts.mean(axis=0)
         self._move_to(shifts)
         self.doubt = knots.between(posterior.variances, self.length)
         self.complexity = posterior.complexity
@@ -80,38 +101,61 @@ class Regression:
     def improve(self, model: Model) -> None:
         """Take a step under a fixed model. The warps that it began from count as a measurement."""
         seen, scale = self._seen()
-        information, pull = self._likelihood(model, seen, model.template[None], scale)
+        likelihood = self._likelihood(model, seen, model.template[None], scale)
+        information, pull = self.at_inner_knots(*likelihood, model.prior, False)
         cells = min(self.length - 1, _PATH_CELLS)
-        of_path = cells**3 / (3 * self.pieces * _PATH_ERROR**2)
+        of_path = self.trusts_the_path * cells**3 / (3 * self.pieces * _PATH_ERROR**2)
         information, pull = information + of_path, pull + of_path * self.start
         resistance = self.limits.penalty * self.pieces**2 / _USUAL_CURVATURE
         self._move_to(model.prior.most_likely(information, pull, resistance))
+
+    def aligned(self) -> np.ndarray:
+        return cubic_warp(self.curves, self.warps)
+
+    def observed(self) -> np.ndarray | None:
+        """Which samples of the aligned curves are data; None if all are."""
+        if self.extents is None:
+            return None
+        return (self.warps >= self.extents[:, :1]) & (self.warps <= self.extents[:, 1:])
+
+    def at_inner_knots(
+        self, information: np.ndarray, pull: np.ndarray, prior: Prior, learns: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """What `Prior` takes, from the likelihood at all knots. Pinned ends have no say."""
+        return information[:, 1:-1].copy(), pull[:, 1:-1].copy()
 
     def _seen(self) -> tuple[np.ndarray, np.ndarray]:
         """The warped curves in bands, and the samples of the template that a unit of δ spans."""
         cells = self.length - 1
         stretch = 1 + np.gradient(self.straight, axis=1) * cells
-        return bands.split(cubic_warp(self.curves, self.warps)), cells / np.maximum(stretch, 0.2)
+        return bands.split(self.aligned()), cells / np.maximum(stretch, 0.2)
 
     def _likelihood(
         self, model: Model, seen: np.ndarray, template: np.ndarray, scale: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Update the gains, and return the information and the pull that `Prior` takes."""
+        """Update the gains, and return the information and the pull at each knot and both ends."""
         weight = model.precision * self.shares
         weights = np.array([weight, weight * model.clarity])
         sums = residuals.over_bands(seen, template, model.precision, weights)
         misfit = (sums[0] + self.gain * (self.gain * sums[2] - 2 * sums[1])) / seen.shape[2]
         trust = (_FREEDOM + 1) / (_FREEDOM + bands.blur(misfit, int(_MISFIT_RADIUS * self.length)))
+        if (observed := self.observed()) is not None:
+            trust *= observed[:, None]
         radius = _GAIN_RADIUS * self.length
         shared, own = bands.blur(trust * sums[3:5], int(radius)) * 2 * radius + 1 / _GAIN_VARIANCE
         self.gain = gain = np.maximum(shared / own, 0.0)
         trust *= _TRUST * gain
         information = (trust * gain * sums[5]).sum(axis=1) * scale**2
         gradient = (trust * (sums[6] - gain * sums[7])).sum(axis=1) * scale
+        if self.pins is not None:
+            firmness = self.pins.held * (information.sum(axis=1)[:, None] + self.length**2)
+            information += firmness
+            gradient += firmness * (self.warps - self.pins.warps)
         off_the_knots = self.warps - self.grid - self.straight
         at_knots = knots.onto(information, self.pieces - 1)
         pull = knots.onto(information * off_the_knots - gradient, self.pieces - 1)
-        return at_knots, at_knots * self.shifts + pull
+        pull[:, 1:-1] += at_knots[:, 1:-1] * self.shifts
+        return at_knots, pull
 
     def _move_to(self, shifts: np.ndarray) -> None:
         self.shifts = knots.limited(shifts, float(self.limits.max_step), float(self.limits.shift))

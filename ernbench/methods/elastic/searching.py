@@ -1,7 +1,6 @@
 """Runs the global search over a set of curves, at a stiffness that follows from their noise."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,9 @@ from ernbench.geometry import warps as w
 from ernbench.geometry.karcher import warn_unconverged
 from ernbench.geometry.srvf import inner
 from ernbench.methods.elastic.evidence import EXPLAINED, left_over, unexplained
-from ernbench.methods.elastic.matching import Target, Views
-from ernbench.methods.srvf_search import Matcher
+from ernbench.methods.elastic.matching import Target
+from ernbench.methods.elastic.sample import Sample
+from ernbench.methods.matcher import Matcher
 from ernbench.support import chunks, spread
 
 # The price of a move in the search, over the noise, for each amount of warping that is tried
@@ -21,19 +21,6 @@ _WORTH_LOOSENING = 0.7  # the share of the unexplained variance that a loose sea
 _WORTH_THREADS = 4_000  # values
 _CLEAN, _FAR = 0.15, 0.13  # a misfit, and a phase distance in radians
 _FAR_WORSE, _LEAST_MISFIT = 3.0, 0.02
-
-
-class Sample(NamedTuple):
-    """Curves as the estimator sees them."""
-
-    curves: np.ndarray  # (n, channels, T), unsmoothed
-    views: Views
-
-    def where(self, rows: np.ndarray) -> "Sample":
-        return Sample(self.curves[rows], self.views[rows])
-
-    def still(self) -> np.ndarray:
-        return w.identity(len(self.curves), self.curves.shape[2])
 
 
 class Match(NamedTuple):
@@ -58,8 +45,7 @@ class Searcher:
         return None if self.given is None else self.given.curves[0]
 
     def without_max_shift(self) -> "Searcher":
-        search = replace(self.matcher.search, shift=1.0)
-        return replace(self, matcher=replace(self.matcher, search=search))
+        return replace(self, matcher=self.matcher.under(shift=1.0))
 
     def target(self, sample: Sample, warps: np.ndarray) -> Target:
         given = None if self.given is None else self.given.views.values[0]
@@ -95,37 +81,49 @@ class Searcher:
                 return self._converged(sample, loose)
         return free
 
-    def paths(self, views: Views, target: Target, freedom: str) -> np.ndarray:
+    def paths(self, sample: Sample, target: Target, freedom: str) -> np.ndarray:
         """Each curve's warp to a settled target.
 
         A curve that fits far worse than usual is noisier, so it is searched again, more stiffly.
         The view of speed holds a large warp back a little. On clean curves that is the main error,
         so they are searched again from where they got to.
         """
-        warps = self._search(views, target, freedom)
+        views, warps = sample.views, self._search(sample, target, freedom)
         excess = views.misfits(target, warps) / (_FAR_WORSE * max(target.misfit, _LEAST_MISFIT))
         if (noisy := excess > 1).any():
             fainter = replace(views, values=views.values[noisy] / excess[noisy, None, None])
-            warps[noisy] = self._search(fainter, target, freedom)
-        if target.misfit < _CLEAN and (far := w.phase_distance(warps) > _FAR).any():
-            further = self._search(views[far].under(warps[far]), target, freedom)
+            warps[noisy] = self._search(
+                sample.where(noisy)._replace(views=fainter), target, freedom
+            )
+        if (
+            target.misfit < _CLEAN
+            and not sample.pins
+            and (far := w.phase_distance(warps) > _FAR).any()
+        ):
+            nearer = sample.where(far)._replace(views=views[far].under(warps[far]))
+            further = self._search(nearer, target, freedom)
             warps[far] = w.compose(warps[far], further)
         return warps
 
     def _matcher(self, target: Target, freedom: str) -> Matcher:
-        search = self.matcher.search
-        penalty = STIFFNESS[freedom] / target.precision + search.penalty / _USUAL_VARIATION
-        return replace(self.matcher, search=replace(search, penalty=penalty))
+        added = self.matcher.search.penalty / _USUAL_VARIATION
+        return self.matcher.under(penalty=STIFFNESS[freedom] / target.precision + added)
 
-    def _search(self, views: Views, target: Target, freedom: str) -> np.ndarray:
-        search, q = partial(self._matcher(target, freedom).warps, target.template), views.values
+    def _search(self, sample: Sample, target: Target, freedom: str) -> np.ndarray:
+        matcher, q, pins = self._matcher(target, freedom), sample.views.values, sample.pins
+
+        def search(rows: slice) -> np.ndarray:
+            return matcher.warps(
+                target.template, q[rows], pins=None if pins is None else pins[rows]
+            )
+
         threads = self.threads if q.size > _WORTH_THREADS else 1
-        parts = [q[rows] for rows in chunks(len(q), q[0].size, threads, q.size)]
+        parts = chunks(len(q), q[0].size, threads, q.size)
         return np.concatenate(list(spread(search, parts, threads)))
 
     def _round(self, sample: Sample, target: Target, freedom: str) -> Match:
-        warps = self._search(sample.views, target, freedom)
-        warps = w.centre(warps) if self.given is None else warps
+        warps = self._search(sample, target, freedom)
+        warps = warps if self.given or sample.pins else w.centre(warps)
         target = self.target(sample, warps)
         return Match(freedom, warps, target, [target.misfit])
 
