@@ -8,9 +8,10 @@ from scipy.fft import dct, idct
 from scipy.ndimage import gaussian_filter1d
 
 from ernbench.curves.alignment import Alignment
-from ernbench.geometry import warps as w
+from ernbench.geometry.ends import PERIODIC
 from ernbench.geometry.splines import cubic_warp
 from ernbench.methods import fitting
+from ernbench.methods.with_ends import WithEnds
 from ernbench.scores.truth import warp_error
 from ernbench.support import InputError
 
@@ -23,15 +24,18 @@ def expected_error(result: Alignment) -> float:
     rows = np.sort(rng.permutation(np.flatnonzero(~result.flagged))[:_MOST_CURVES])
     if len(rows) < _FEWEST_CURVES:
         raise InputError(f"check needs {_FEWEST_CURVES} curves from which to judge the noise.")
-    found = w.centre(result.even_warps[rows])
-    aligned = cubic_warp(result.curves[rows].even(found.shape[1]), found)
-    shape, errors = aligned.mean(axis=0), []
+    ends = result.preparation.ends
+    found = ends.centre(result.even_warps[rows])
+    aligned = cubic_warp(result.preparation.even(result.curves[rows]), ends.inside(found))
+    shape, seen, errors = ends.mean(aligned, found), ends.observed(found)[:, None], []
+    left = (aligned - shape) * seen / np.sqrt(np.maximum(seen.mean(axis=0), 1e-9))
     for _ in range(_TRIALS):
-        truth = w.invert(_never_none(found[rng.permutation(len(found))], rng))
-        copies = cubic_warp(shape + _noise_like(aligned - shape, rng), truth)
+        truth = ends.invert(_never_none(found[rng.permutation(len(found))], rng))
+        copies = cubic_warp(shape + _noise_like(left, rng), ends.inside(truth))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            errors.append(warp_error(truth, fitting.fit(_unfitted(result), copies).even_warps))
+            warps = fitting.fit(_unfitted(result), copies).even_warps
+        errors.append(warp_error(truth, warps, ends, ends) * result.preparation.reach)
     return float(np.mean(errors))
 
 
@@ -58,6 +62,9 @@ def _noise_like(left: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
 def _unfitted(result: Alignment) -> Any:
     """The same method for the copies, which are aligned to each other and count in samples."""
     options = {name: value for name, value in result.options.items() if name != "template"}
+    own = result.preparation
     if options.get("max_shift") is not None:
-        options["max_shift"] *= (result.preparation.length - 1) / result.preparation.span
+        options["max_shift"] *= (own.length - 1) / (own.span * own.reach)
+    if issubclass(result.method, WithEnds):
+        options |= {"ends": result.ends, "period": own.length - 1 if own.ends is PERIODIC else None}
     return result.method(**options)

@@ -1,13 +1,15 @@
 """The matrix of elastic distances."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from ernbench.curves.curves import Curves
+from ernbench.curves.preparation import Batch
 from ernbench.curves.validation import as_curves
-from ernbench.geometry.srvf import srvf
+from ernbench.geometry.ends import OPEN
+from ernbench.geometry.srvf import inner, srvf
 from ernbench.methods import fitting
 from ernbench.methods.aligner import Aligner
 from ernbench.methods.registry import make
@@ -27,7 +29,8 @@ def distances(
 
     The grid, the smoothing and the scale come from Y where it is given, so `distances(test, train)`
     matches `distances(train)`. `t` gives the times of both. Distances are in the data's own units
-    for one channel; several channels are standardised first.
+    for one channel; several channels are standardised first. With open ends they are taken where
+    two curves overlap, and scaled up to all of both.
     """
     model = make(method, **params)
     columns = as_curves(X if Y is None else Y, t, model.trailing_nan)
@@ -47,23 +50,63 @@ def distances(
 def _through_a_template(model: Aligner, rows: Curves | None, columns: Curves) -> np.ndarray:
     fitted = fitting.fit(model, columns)
     results = fitted if rows is None else fitting.align(model, rows), fitted
-    found = cdist(*(result.aligned_srvfs.reshape(len(result.warps), -1) for result in results))
+    first, second = (result.aligned_srvfs for result in results)
+    if fitted.preparation.ends is OPEN:
+        found = _where_both_are_seen(first, second, *(r.even_warps for r in results))
+    else:
+        found = cdist(first.reshape(len(first), -1), second.reshape(len(second), -1))
     return found * fitted.preparation.srvf_unit / np.sqrt(fitted.preparation.length - 1)
+
+
+def _where_both_are_seen(
+    first: np.ndarray, second: np.ndarray, first_warps: np.ndarray, second_warps: np.ndarray
+) -> np.ndarray:
+    """Between aligned SRVFs with open ends, scaled up to all of both as `Ends.distance` is."""
+    seen = [OPEN.coverage(warps) > 1 - 1e-9 for warps in (first_warps, second_warps)]
+    a, b = first * seen[0][:, None], second * seen[1][:, None]
+    of_a, of_b = np.square(a).sum(axis=1), np.square(b).sum(axis=1)
+    shared, norms = of_a @ seen[1].T + seen[0] @ of_b.T, np.add.outer(of_a.sum(1), of_b.sum(1))
+    squared = shared - 2 * a.reshape(len(a), -1) @ b.reshape(len(b), -1).T
+    squared = np.divide(squared * norms, shared, out=norms.copy(), where=shared > 0)
+    return np.sqrt(np.where(squared > 1e-12 * norms, squared, 0.0))
+
+
+class _Side(NamedTuple):
+    q: np.ndarray
+    shares: np.ndarray  # (n, 1)
+    ranks: np.ndarray  # of a pair, the curve that ranks higher serves as the template
+
+    @classmethod
+    def of(cls, batch: Batch) -> "_Side":
+        """With open ends, a curve that varies less may be a part of one that varies more."""
+        q = srvf(batch.values)
+        ranks = inner(q, q) if batch.preparation.ends is OPEN else np.zeros(len(q))
+        return cls(q, np.ones((len(q), 1)) * batch.shares, ranks)
 
 
 def _pair_by_pair(model: SrvfSearch, rows: Curves | None, columns: Curves) -> np.ndarray:
     preparation = fitting.prepare(model, columns)
-    matcher, q_columns = model.matcher(preparation), srvf(preparation(columns))
-    q_rows = q_columns if rows is None else srvf(preparation(preparation.read(rows)))
-    matrix = np.zeros((len(q_rows), len(q_columns)))
+    matcher, across = model.matcher(preparation), _Side.of(preparation.batch(columns))
+    down = across if rows is None else _Side.of(preparation.batch(preparation.read(rows)))
+    matrix = np.zeros((len(down.q), len(across.q)))
 
-    def fill(i: int) -> None:
-        first = i + 1 if rows is None else 0
-        others, out = q_columns[first:], matrix[i, first:]
-        for part in chunks(len(others), q_columns[0].size):
-            out[part] = matcher.distances(q_rows[i], others[part]) * preparation.srvf_unit
+    def fill(job: tuple[int, bool]) -> None:
+        """The distances for which one curve, of the rows or of the columns, is the template."""
+        i, is_row = job
+        own, other, out = (down, across, matrix[i]) if is_row else (across, down, matrix[:, i])
+        wins_ties = np.arange(len(out)) > i if rows is None else is_row
+        wanted = np.flatnonzero(
+            (other.ranks < own.ranks[i]) | (other.ranks == own.ranks[i]) & wins_ties
+        )
+        for part in chunks(len(wanted), own.q[0].size):
+            some, search = wanted[part], matcher
+            if preparation.ends is OPEN:
+                search = matcher.under(shares=other.shares[some] / own.shares[i])
+            out[some] = search.distances(own.q[i], other.q[some]) * preparation.srvf_unit
 
-    todo = list(range(len(q_rows)))
+    todo = [(i, True) for i in range(len(down.q))]
+    if rows is not None and preparation.ends is OPEN:
+        todo += [(j, False) for j in range(len(across.q))]
     for _ in track(spread(fill, todo, thread_count(model.n_jobs)), "Distances", len(todo)):
         pass
     return matrix + matrix.T if rows is None else matrix

@@ -3,12 +3,15 @@
 import json
 import tempfile
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option, echo
 
 from ernbench.cli import shared
 from ernbench.support import InputError, key_values
+
+if TYPE_CHECKING:
+    from ernbench.curves.curves import Curves
 
 
 def align(
@@ -23,6 +26,9 @@ def align(
     smoothing: Annotated[str | None, Option(help="auto, 0, or a fraction of the span.")] = None,
     derivative: Annotated[int | None, Option(help="1 lines up rates of change.")] = None,
     max_shift: Annotated[float | None, Option(help="In the file's time units.")] = None,
+    ends: Annotated[shared.EndsName | None, Option(help="open if cut, periodic if cyclic.")] = None,
+    period: shared.Period = None,
+    landmarks: shared.Landmarks = None,
     trailing_nan: Annotated[
         Literal["padding", "missing"] | None, Option(help="What empty cells at the end mean.")
     ] = None,
@@ -41,12 +47,18 @@ def align(
     encoding: shared.Encoding = "utf-8-sig",
 ) -> None:
     """Align the curves in a file. Writes aligned.csv, warps.csv, template.csv and a figure."""
+    from ernbench.io.companions import read_landmarks
     from ernbench.io.export import files_for, write_alignment
     from ernbench.io.files import read_table
     from ernbench.io.table import Reading
     from ernbench.methods import fitting, registry
 
-    flags = {"derivative": derivative, "max_shift": max_shift, "trailing_nan": trailing_nan}
+    flags: dict[str, Any] = {
+        "derivative": derivative,
+        "max_shift": max_shift,
+        "trailing_nan": trailing_nan,
+    }
+    flags |= {"ends": ends, "period": period}
     params: dict[str, Any] = {name: flag for name, flag in flags.items() if flag is not None}
     texts = key_values(options or [], "penalty=2 after one file")
     texts |= {"smoothing": smoothing} if smoothing else {}
@@ -59,16 +71,17 @@ def align(
         raise InputError("A saved model keeps its own method and options. Give --model alone.")
     aligner = registry.load(model) if model else registry.make(method or registry.DEFAULT, **params)
     files = files_for(aligner.derivative)
-    _protect([file, model, template], [*(out / name for name in files), save_model])
+    _protect([file, model, template, landmarks], [*(out / name for name in files), save_model])
 
     values = tuple(value or ())
     reading = Reading(layout, header, id_, time, values, decimal, day_first, sheet, encoding)
     usual = fitting.fit_of(aligner).preparation.trailing_nan if model else aligner.trailing_nan
     table, curves = shared.read(file, reading, trailing_nan or usual)
     if template:
-        aligner.set_params(template=given.at(curves.grid()[None])[0])
+        aligner.set_params(template=_on_the_grid(given, curves, aligner.ends == "open"))
+    marks = read_landmarks(landmarks, table.ids, reading) if landmarks else None
     with shared.notes_printed():
-        result = fitting.align(aligner, curves) if model else fitting.fit(aligner, curves)
+        result = (fitting.align if model else fitting.fit)(aligner, curves, landmarks=marks)
 
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".writing-", dir=out) as scratch:
@@ -89,6 +102,21 @@ def align(
     echo(f"Wrote {', '.join(files)} to {out}.")
     if check:
         echo(f"Expect a timing error of about {result.check():.2g}, in the same units as above.")
+
+
+def _on_the_grid(template: "Curves", curves: "Curves", keeps_duration: bool) -> Any:
+    """The template's values, sampled as the curves are."""
+    grid = curves.grid()
+    if keeps_duration:
+        step = curves.extent()[1].max() / (len(grid) - 1)
+        length = (
+            template.longest
+            if template.times is None
+            else round(template.extent()[1].item() / step) + 1
+        )
+        if length != len(grid):
+            return template.even(max(length, 2))[0]
+    return template.at(grid[None])[0]
 
 
 def _typed(text: str) -> Any:

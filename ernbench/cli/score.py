@@ -12,9 +12,7 @@ from ernbench.cli import shared
 def score(
     file: shared.File,
     warps: Annotated[Path, Argument(help="A warp for each curve, in rows or in columns.")],
-    landmarks: Annotated[
-        Path | None, Option(help="A row of landmarks for each curve, in the file's time units.")
-    ] = None,
+    landmarks: shared.Landmarks = None,
     true_warps: Annotated[Path | None, Option(help="The warps that made the curves.")] = None,
     units: Annotated[
         Literal["fractions", "time", "samples", "samples-from-1"], Option(help="Of the warps.")
@@ -22,6 +20,8 @@ def score(
     inverse: Annotated[
         bool, Option("--inverse", help="The warps run from each curve's time to the template's.")
     ] = False,
+    ends: Annotated[shared.EndsName, Option(help="Of the warps.")] = "auto",
+    period: shared.Period = None,
     as_json: Annotated[bool, Option("--json", help="Print the scores as JSON.")] = False,
     layout: shared.Layout = None,
     header: shared.Header = None,
@@ -50,6 +50,8 @@ def score(
             true_warps=true_warps and read_warps(true_warps, table.ids, length, reading),
             units=units,
             inverse=inverse,
+            ends=ends,
+            period=period,
         )
     lines = (f"{name:<24} {figure:.6g}" for name, figure in scores.items())
     echo(json.dumps(scores) if as_json else "\n".join(lines))

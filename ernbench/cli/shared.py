@@ -19,6 +19,11 @@ Layout = Annotated[
     Literal["rows", "columns", "long", "labelled"] | None,
     Option(help="A curve a row, a curve a column, a sample a row, or a class label first."),
 ]
+EndsName = Literal["auto", "pinned", "open", "periodic"]
+Period = Annotated[float | None, Option(help="Of periodic curves, in the file's time units.")]
+Landmarks = Annotated[
+    Path | None, Option(help="A row of landmarks for each curve, in the file's time units.")
+]
 Header = Annotated[bool | None, Option(help="Whether the first row is a header.")]
 Id = Annotated[str | None, Option("--id", help="The column of ids.")]
 Time = Annotated[str | None, Option(help="The column of times.")]

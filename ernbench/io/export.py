@@ -23,6 +23,8 @@ def files_for(derivative: int) -> tuple[str, ...]:
 def write_alignment(folder: Path, table: Table, result: Alignment) -> None:
     """Write `files_for` the result. Warps are in the table's time units."""
     start, span = result.curves.extent()
+    if result.ends == "open":  # the template keeps its own duration, which a model may have fixed
+        span = span * result.preparation.span / span.max()
     own_times = start + span * result.grid
     longest = int(span.argmax())  # its times head a table whose curves differ in span
     shared = own_times[longest : longest + 1]
@@ -33,16 +35,17 @@ def write_alignment(folder: Path, table: Table, result: Alignment) -> None:
     if fits:
         shared = given[None]
     heading = table.time_labels[: len(given)] if fits and table.time_labels else spell(shared[0])
-    times = spell(shared if result.curves.shares_grid else own_times)
+    times = spell(shared if result.curves.shares_grid or result.ends == "open" else own_times)
     channels = table.channels or ["value"]
     template_labels = {next(iter(table.labels)): ["template"]}
     tables = [
-        (FILES[0], table.labels, result.aligned, channels, times),
+        (FILES[0], table.labels, result.masked(result.aligned), channels, times),
         (FILES[1], table.labels, spell(result.warp_times), ["warp"], times),
         (FILES[2], template_labels, result.template[None], channels, spell(shared)),
     ]
     if result.derivative:
-        tables.append((DERIVATIVE, table.labels, result.aligned_derivative, channels, times))
+        rates = result.masked(result.aligned_derivative)
+        tables.append((DERIVATIVE, table.labels, rates, channels, times))
     for name, labels, values, names, at in tables:
         cube = values.reshape(len(values), -1, values.shape[-1])
         if table.layout == "long":
@@ -92,12 +95,12 @@ def _long(
 
 def _write(file: Any, rows: Iterable[Row]) -> None:
     """Text goes through the csv module. Numbers need no quoting, and formatting a whole row of
-    them at once is several times faster."""
+    them at once is several times faster. NaN leaves its cell empty."""
     writer = csv.writer(file, lineterminator="")
     for cells, values in rows:
         writer.writerow([inert(_one_line(cell)) for cell in cells])
         form = ",%s" if values.dtype.kind == "U" else ",%.15g"
-        file.write(form * len(values) % tuple(values.tolist()) + "\n")
+        file.write((form * len(values) % tuple(values.tolist())).replace(",nan", ",") + "\n")
 
 
 def _one_line(cell: Any) -> Any:

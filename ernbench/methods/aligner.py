@@ -11,10 +11,11 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
 from ernbench.curves.alignment import Alignment
 from ernbench.curves.preparation import Batch, Preparation
+from ernbench.geometry.ends import ENDS
 from ernbench.methods import fitting, saving
 from ernbench.methods.fitting import Fit, Flagged, Target
 from ernbench.methods.options import NonNegative, WithOptions
-from ernbench.support import CHUNK_VALUES, InputError
+from ernbench.support import CHUNK_VALUES, InputError, Unsuitable
 
 
 class _FromFit:
@@ -44,6 +45,8 @@ class Aligner(OneToOneFeatureMixin, TransformerMixin, WithOptions):
         derivative: find the warps on this derivative of the curves.
         refine: polish the warps by DPA within this many samples of them; 0 does not.
         trailing_nan: whether NaN at the end of a curve is "padding" or "missing".
+        ends: "pinned", or what else `possible_ends` lists: "open" for curves that are cut or
+            delayed, "periodic" for ones that wrap round, or "auto".
         n_jobs: threads; by default OMP_NUM_THREADS, or else every CPU.
     """
 
@@ -51,11 +54,14 @@ class Aligner(OneToOneFeatureMixin, TransformerMixin, WithOptions):
     derivative: Annotated[int, Field(ge=0, le=2)] = 0
     refine: Annotated[int, Field(ge=0, le=1000)] = 0
     trailing_nan: Literal["auto", "padding", "missing"] = "auto"
+    ends: Literal["auto", "pinned", "open", "periodic"] = "pinned"
     n_jobs: int | None = None
 
     uses_labels: ClassVar[bool] = False  # one model serves all classes
     thread_safe: ClassVar[bool] = False  # `find_warps` may run on several threads at once
     robust: ClassVar[bool] = False  # wild samples are removed before the method sees the curves
+    possible_ends: ClassVar[tuple[str, ...]] = ("pinned",)  # see `WithEnds` for the others
+    takes_landmarks: ClassVar[bool] = False  # it keeps to `Batch.marks`
     min_curves: ClassVar[int] = 1
     min_length: ClassVar[int] = 2
     max_length: ClassVar[int | None] = None
@@ -94,8 +100,9 @@ class Aligner(OneToOneFeatureMixin, TransformerMixin, WithOptions):
     def distance(self, X: Any, t: Any = None) -> np.ndarray:
         """Each curve's distance to the template: Euclidean after warping, unless overridden."""
         result = fitting.align(self, X, t)
-        gaps = result.aligned.reshape(len(result.aligned), -1) - result.template.reshape(-1)
-        return np.linalg.norm(gaps, axis=1)
+        seen = result.observed
+        squares = np.square(result.aligned - result.template).reshape(len(seen), -1, seen.shape[1])
+        return np.sqrt(squares.sum(axis=1).mean(axis=1, where=seen) * seen.shape[1])
 
     def details(self) -> dict[str, Any]:
         """Facts about the fitted model for a benchmark's record."""
@@ -120,35 +127,48 @@ class Aligner(OneToOneFeatureMixin, TransformerMixin, WithOptions):
         super().check_options()
         if self.n_jobs == 0:
             raise InputError("n_jobs must not be 0; -1 uses every CPU.")
+        if self.ends in ("auto", *ENDS) and self.ends not in self.possible_ends:
+            raise Unsuitable(
+                f"{type(self).__name__} cannot do ends={self.ends!r}, only "
+                f"{' or '.join(map(repr, self.possible_ends))}. elastic can do every kind."
+            )
 
     # What users call.
 
-    def fit(self, X: Any, y: Any = None, t: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, t: Any = None, *, landmarks: Any = None) -> Self:
         """Fix the grid, the scale and the smoothing, and learn `template_` from X."""
-        fitting.fit(self, X, y, t)
+        fitting.fit(self, X, y, t, landmarks=landmarks)
         return self
 
     def fit_align(
-        self, X: Any, y: Any = None, t: Any = None, preparation: Preparation | None = None
+        self,
+        X: Any,
+        y: Any = None,
+        t: Any = None,
+        preparation: Preparation | None = None,
+        *,
+        landmarks: Any = None,
     ) -> Alignment:
         """Fit, and align the training curves. Models that share a `preparation` are comparable."""
-        return fitting.fit(self, X, y, t, preparation).detached()
+        return fitting.fit(self, X, y, t, preparation, landmarks).detached()
 
-    def fit_transform(self, X: Any, y: Any = None, t: Any = None) -> np.ndarray:
+    def fit_transform(
+        self, X: Any, y: Any = None, t: Any = None, *, landmarks: Any = None
+    ) -> np.ndarray:
         """Fit, and return the aligned training curves."""
-        return fitting.fit(self, X, y, t).aligned
+        return fitting.fit(self, X, y, t, landmarks=landmarks).aligned
 
-    def align(self, X: Any, t: Any = None) -> Alignment:
+    def align(self, X: Any, t: Any = None, *, landmarks: Any = None) -> Alignment:
         """Align new curves to what was learnt. The model does not change."""
-        return fitting.align(self, X, t).detached()
+        return fitting.align(self, X, t, landmarks).detached()
 
-    def transform(self, X: Any, t: Any = None) -> np.ndarray:
+    def transform(self, X: Any, t: Any = None, *, landmarks: Any = None) -> np.ndarray:
         """New curves, aligned."""
-        return fitting.align(self, X, t).aligned
+        return fitting.align(self, X, t, landmarks).aligned
 
-    def warps(self, X: Any, t: Any = None) -> np.ndarray:
+    def warps(self, X: Any, t: Any = None, *, landmarks: Any = None) -> np.ndarray:
         """The (n, T) warps of new curves."""
-        return fitting.warps(self, X, t)
+        return fitting.warps(self, X, t, landmarks)
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus the elastic variance of X once aligned, which pinching cannot lower."""

@@ -7,7 +7,7 @@ These are functions, and not methods of `Aligner`, so that no name in a subclass
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 from sklearn.exceptions import NotFittedError
@@ -18,7 +18,9 @@ from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Batch, Preparation
 from ernbench.curves.validation import as_curves
 from ernbench.geometry import warps as w
-from ernbench.geometry.srvf import act, integral, srvf
+from ernbench.geometry.ends import ENDS, PINNED, Ends
+from ernbench.geometry.srvf import integral, srvf
+from ernbench.methods.landmarks import Marking
 from ernbench.methods.refinement import Refinement
 from ernbench.support import (
     DataNote,
@@ -34,6 +36,7 @@ from ernbench.support import (
 
 if TYPE_CHECKING:
     from ernbench.methods.aligner import Aligner
+    from ernbench.methods.with_ends import WithEnds
 
 _ATTRIBUTE = "_ernbench_fit"
 
@@ -64,6 +67,13 @@ class Fit:
     template: np.ndarray | None = None
     mean_srvf: np.ndarray | None = None
     choices: str = ""
+    marking: Marking | None = None  # where there were landmarks
+
+
+class _Found(NamedTuple):
+    even_warps: np.ndarray
+    node_warps: np.ndarray
+    odd: np.ndarray
 
 
 def fit_of(model: "Aligner") -> Fit:
@@ -81,54 +91,73 @@ def is_fitted(model: "Aligner") -> bool:
 
 
 def prepare(model: "Aligner", curves: Curves) -> Preparation:
-    return Preparation.fit(curves, model.smoothing, model.derivative, model.robust)
+    return _prepared(model, curves).preparation
 
 
 def fit(
-    model: "Aligner", X: Any, y: Any = None, t: Any = None, preparation: Preparation | None = None
+    model: "Aligner",
+    X: Any,
+    y: Any = None,
+    t: Any = None,
+    preparation: Preparation | None = None,
+    landmarks: Any = None,
 ) -> Alignment:
     """Fit the model, and return the alignment of its training curves."""
     model.check_options()
-    curves = as_curves(X, t, model.trailing_nan)
+    curves, marking = as_curves(X, t, model.trailing_nan), None
     labels = _class_numbers(model, y, len(curves))
-    preparation = preparation or prepare(model, curves)
+    if landmarks is not None:
+        if not model.takes_landmarks:
+            raise Unsuitable(f"{type(model).__name__} takes no landmarks. elastic and dpa do.")
+        marking = Marking.of(landmarks, curves, _asked_ends(model))
+        curves = marking.marked(curves, landmarks, _asked_ends(model))
+    batch = preparation.batch(curves) if preparation else _prepared(model, curves)
+    preparation, ends = batch.preparation, batch.preparation.ends
+    if ends.name not in model.possible_ends:
+        raise Unsuitable(f"{type(model).__name__} cannot do this preparation's {ends.name} ends.")
     _check_suits(model, curves, preparation.length)
-    set_fit(model, Fit(preparation, _column_names(curves, preparation)))
+    set_fit(model, Fit(preparation, _column_names(curves, preparation), marking=marking))
     model.history_ = []
-    target = _learn(model, preparation.batch(curves), labels)
-    found = _even_warps(model, curves)
-    aligned = _applied(curves, preparation.on_grid(found.warps))
+    target = _learn(model, batch, labels)
+    del batch
+    found = _found(model, curves)
+    aligned = _applied(preparation, curves, found)
     usual = ~found.odd if found.odd.any() and not found.odd.all() else slice(None)
-    template, mean = aligned[usual].mean(axis=0), target.srvf
+    template = ends.mean(aligned[usual], found.node_warps[usual, : len(preparation.grid)])
     if target.curve is not None:
-        template = curves.shaped(target.curve.at(preparation.grid[None])[0])
-    if mean is None:
-        mean = _mean_srvf(preparation, curves[usual], found.warps[usual])
+        nodes = preparation.nodes[None, : len(preparation.grid)]
+        template = curves.shaped(preparation.at(target.curve, nodes)[0])
+    if (mean := target.srvf) is None:
+        mean = _mean_srvf(preparation, curves[usual], found.even_warps[usual])
     set_fit(
         model, replace(fit_of(model), template=template, mean_srvf=mean, choices=target.choices)
     )
     return _result(model, curves, found, aligned, _hints(curves, model.derivative))
 
 
-def align(model: "Aligner", X: Any, t: Any = None) -> Alignment:
-    curves = read(model, X, t)
-    found = _even_warps(model, curves)
-    aligned = _applied(curves, fit_of(model).preparation.on_grid(found.warps))
-    return _result(model, curves, found, aligned, [])
+def align(model: "Aligner", X: Any, t: Any = None, landmarks: Any = None) -> Alignment:
+    curves = read(model, X, t, landmarks)
+    found = _found(model, curves)
+    return _result(model, curves, found, _applied(fit_of(model).preparation, curves, found), [])
 
 
-def warps(model: "Aligner", X: Any, t: Any = None) -> np.ndarray:
-    curves = read(model, X, t)
-    found = _even_warps(model, curves)
+def warps(model: "Aligner", X: Any, t: Any = None, landmarks: Any = None) -> np.ndarray:
+    curves = read(model, X, t, landmarks)
+    found, preparation = _found(model, curves), fit_of(model).preparation
     _warn(curves.notes + _about_odd(curves, found.odd))
-    return fit_of(model).preparation.on_grid(found.warps)
+    return preparation.in_spans(curves, found.node_warps[:, : len(preparation.grid)])
 
 
-def read(model: "Aligner", X: Any, t: Any = None) -> Curves:
+def read(model: "Aligner", X: Any, t: Any = None, landmarks: Any = None) -> Curves:
     """New curves for a fitted model."""
-    if fit_of(model).template is None:
+    if (fitted := fit_of(model)).template is None:
         raise NotFittedError(f"This {type(model).__name__} did not finish fitting. Call fit again.")
-    return fit_of(model).preparation.read(X, t)
+    curves = fitted.preparation.read(X, t)
+    if landmarks is None:
+        return curves
+    if fitted.marking is None:
+        raise InputError("This model was fitted without landmarks, so its template has none.")
+    return fitted.marking.marked(curves, landmarks, fitted.preparation.ends)
 
 
 def over_chunks(
@@ -138,6 +167,21 @@ def over_chunks(
     out = np.empty((len(curves), *shape))
     _for_chunks(model, curves, lambda rows, batch: out.__setitem__(rows, function(batch)))
     return out
+
+
+def _asked_ends(model: "Aligner") -> Ends:
+    """Pinned while they are still to be chosen, and for a method that knows no others."""
+    return ENDS.get(model.ends, PINNED) if model.possible_ends != ("pinned",) else PINNED
+
+
+def _prepared(model: "Aligner", curves: Curves) -> Batch:
+    def under(ends: Ends, period: float | None) -> Batch:
+        options = model.smoothing, model.derivative, model.robust
+        return Preparation.fit(curves, *options, ends, period).batch(curves)
+
+    if model.possible_ends == ("pinned",):
+        return under(PINNED, None)
+    return cast("WithEnds", model).prepared(under)
 
 
 def _for_chunks(model: "Aligner", curves: Curves, work: Callable[[slice, Batch], None]) -> None:
@@ -202,10 +246,10 @@ def _learn(model: "Aligner", batch: Batch, labels: np.ndarray | None) -> Target:
 def _own_warps(model: "Aligner", batch: Batch) -> Flagged:
     found, n = model.find_batch_warps(batch), len(batch.values)
     own, odd = found if isinstance(found, Flagged) else (found, np.zeros(n, bool))
-    return Flagged(w.checked(own, (n, batch.preparation.length)), odd)
+    return Flagged(batch.preparation.ends.checked(own, (n, batch.preparation.length)), odd)
 
 
-def _even_warps(model: "Aligner", curves: Curves) -> Flagged:
+def _found(model: "Aligner", curves: Curves) -> _Found:
     fitted = fit_of(model)
     out = Flagged(np.empty((len(curves), fitted.preparation.length)), np.empty(len(curves), bool))
 
@@ -216,35 +260,44 @@ def _even_warps(model: "Aligner", curves: Curves) -> Flagged:
         settled = (X[..., :1] == X).all(axis=(1, 2))  # nothing to align, whatever the method says
         if fitted.sole_curve is not None:
             settled |= _same(X, fitted.sole_curve)
-        if settled.any():
+        if settled.any() and curves.landmarks is None:
             found = np.where(settled[:, None], w.identity(1, X.shape[2]), found)
         out.warps[rows], out.odd[rows] = found, odd | fitted.preparation.has_spikes(batch.curves)
 
     _for_chunks(model, curves, fill)
-    return out
+    even, on_nodes = out.warps, fitted.preparation.on_nodes(out.warps)
+    if (marking := fitted.marking) and curves.landmarks is not None:
+        if fitted.template is None:  # these are the training curves
+            marking = marking.placed(fitted.preparation, curves, on_nodes)
+            set_fit(model, replace(fitted, marking=marking))
+        even, on_nodes = marking.met(fitted.preparation, curves, even, on_nodes)
+    return _Found(even, on_nodes, out.odd)
 
 
-def _applied(curves: Curves, on_grid: np.ndarray) -> np.ndarray:
+def _applied(preparation: Preparation, curves: Curves, found: _Found) -> np.ndarray:
+    on_grid = found.node_warps[:, : len(preparation.grid)]
     aligned = np.empty((len(curves), curves.channels, on_grid.shape[1]))
     for rows in chunks(len(curves), aligned[0].size):
-        aligned[rows] = curves[rows].at(on_grid[rows])
+        aligned[rows] = preparation.at(curves[rows], on_grid[rows])
     return curves.shaped(aligned)
 
 
 def _mean_srvf(preparation: Preparation, curves: Curves, even: np.ndarray) -> np.ndarray:
     parts = chunks(len(curves), curves.channels * preparation.length)
-    moved = (act(integral(srvf(preparation(curves[rows]))), even[rows]) for rows in parts)
-    return np.sum([part.sum(axis=0) for part in moved], axis=0) / len(curves)
+    ends = preparation.ends
+    moved = (ends.act(integral(srvf(preparation(curves[rows]))), even[rows]) for rows in parts)
+    return ends.mean_srvf(np.array([part.sum(axis=0) for part in moved]), even)
 
 
 def _result(
-    model: "Aligner", curves: Curves, found: Flagged, aligned: np.ndarray, hints: list[str]
+    model: "Aligner", curves: Curves, found: _Found, aligned: np.ndarray, hints: list[str]
 ) -> Alignment:
     fitted, notes = fit_of(model), curves.notes + hints + _about_odd(curves, found.odd)
     _warn(notes)
     return Alignment(
         aligned=aligned,
-        even_warps=found.warps,
+        even_warps=found.even_warps,
+        node_warps=found.node_warps,
         template=np.array(fitted.template),
         mean_srvf=np.array(fitted.mean_srvf),
         flagged=found.odd,

@@ -47,11 +47,14 @@ def make(method: str = DEFAULT, **params: Any) -> Aligner:
     return model
 
 
-def align(X: Any, method: str = DEFAULT, t: Any = None, **params: Any) -> Alignment:
+def align(
+    X: Any, method: str = DEFAULT, t: Any = None, *, landmarks: Any = None, **params: Any
+) -> Alignment:
     """Align curves to each other, or to `template=` if it is given.
 
     X is (n, T), (n, channels, T), a DataFrame with a curve a row, or a list of series of unequal
-    length. `t` is one time grid or one for each series.
+    length. `t` is one time grid or one for each series. `landmarks` are (n, m) times of events that
+    must meet, with NaN where one is missing.
 
     >>> import numpy as np
     >>> t = np.linspace(0, 1, 50)
@@ -59,7 +62,7 @@ def align(X: Any, method: str = DEFAULT, t: Any = None, **params: Any) -> Alignm
     >>> result.aligned.shape
     (3, 50)
     """
-    return make(method, **params).fit_align(X, t=t)
+    return make(method, **params).fit_align(X, t=t, landmarks=landmarks)
 
 
 def load(path: str | Path) -> Aligner:

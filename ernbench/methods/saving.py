@@ -1,8 +1,8 @@
 """What a model file holds, and how files of earlier formats are brought up to date."""
 
-from dataclasses import asdict
+from dataclasses import asdict, fields, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from sklearn.utils.validation import check_is_fitted
 
@@ -11,7 +11,6 @@ from ernbench.curves.validation import as_curves
 from ernbench.geometry.srvf import srvf
 from ernbench.io import models
 from ernbench.methods.fitting import Fit, fit_of, set_fit
-from ernbench.methods.refinement import Refinement
 from ernbench.support import InputError, class_path
 
 if TYPE_CHECKING:
@@ -47,11 +46,18 @@ def read(path: Path) -> dict[str, Any]:
 
 
 def restore(model: "Aligner", content: dict[str, Any]) -> None:
-    fitted = dict(content["fit"])
-    fitted["preparation"] = Preparation(**fitted["preparation"])
-    fitted["refinement"] = fitted["refinement"] and Refinement(**fitted["refinement"])
-    set_fit(model.set_params(**content["options"]), Fit(**fitted))
+    set_fit(model.set_params(**content["options"]), from_dict(Fit, content["fit"]))
     model.restore(content["state"])
+
+
+def from_dict(kind: Any, stored: dict[str, Any]) -> Any:
+    """Undo `asdict`, for a dataclass whose fields may be dataclasses too."""
+    parts = dict(stored)
+    for field in fields(kind):
+        own = next(filter(is_dataclass, get_args(field.type) or [field.type]), None)
+        if own and parts.get(field.name):
+            parts[field.name] = from_dict(own, parts[field.name])
+    return kind(**parts)
 
 
 def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:

@@ -1,63 +1,45 @@
 """The elastic search as a method: to a given template, or to the Karcher mean."""
 
-from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
-from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Batch, Preparation
 from ernbench.geometry.dp.search import Search, choose
-from ernbench.geometry.karcher import karcher_mean, nearest_to_mean
-from ernbench.geometry.srvf import srvf
-from ernbench.methods import fitting
-from ernbench.methods.aligner import Aligner
+from ernbench.geometry.ends import PINNED
+from ernbench.geometry.srvf import act, integral, srvf
+from ernbench.geometry.warps import identity
+from ernbench.methods import fitting, landmarks
 from ernbench.methods.fitting import Target
+from ernbench.methods.landmarks import Pins
+from ernbench.methods.matcher import Matcher
 from ernbench.methods.options import Count, NonNegative
-from ernbench.support import InputError, thread_count
+from ernbench.methods.with_ends import WithEnds
+from ernbench.support import InputError, Unsuitable, thread_count
 
 
-@dataclass(frozen=True)
-class Matcher:
-    """Matches SRVFs (n, channels, N) with a template, under one method's options."""
-
-    search: Search
-    kind: str  # "exact" or "multiscale"
-
-    def warps(
-        self, template: np.ndarray, q: np.ndarray, known: np.ndarray | None = None
-    ) -> np.ndarray:
-        solve = self.search.exact if self.kind == "exact" else self.search.multiscale
-        return solve(template, q, known)
-
-    def distances(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
-        """The root of the minimised objective."""
-        return self.search.distance(template, q, self.warps(template, q))
-
-
-class SearchOptions(Aligner):
+class SearchOptions(WithEnds):
     """What the methods that are built on the elastic search have in common.
 
     Options:
         max_step: the steepest slope of a warp; 10 gives 63 moves and 7 gives 35.
         penalty: resistance to warping, for curves scaled to unit variance.
         search: "exact", "multiscale", or "auto", which is multiscale where `fit` measures it to
-            be as good on long curves, and where they are too long for an exact search.
-        template: a curve to align to, in place of the Karcher mean. Nothing is then centred.
-        max_shift: the furthest a point may move, in the units of `t`, or else in samples.
+            be as good on long curves, where they are too long for an exact search, and for open
+            and periodic ends.
         max_iter, tol: the Karcher mean stops once a round gains less than the share `tol`.
     """
 
     max_step: Annotated[int, Field(ge=1, le=16)] = 10
     penalty: NonNegative = 0.0
     search: Literal["auto", "exact", "multiscale"] = "auto"
-    template: Any = None
-    max_shift: Annotated[float, Field(ge=0)] | None = None
     max_iter: Count = 100
     tol: NonNegative = 1e-3
 
-    thread_safe = True
+    takes_landmarks = True
+    possible_ends: ClassVar[tuple[str, ...]] = ("pinned", "open", "periodic")
 
     def check_options(self) -> None:
         super().check_options()
@@ -66,9 +48,19 @@ class SearchOptions(Aligner):
 
     def matcher(self, preparation: Preparation, kind: str | None = None) -> Matcher:
         """The search that the options ask for, on curves prepared in this way."""
-        shift = 1.0 if self.max_shift is None else self.max_shift / preparation.span
-        search = Search(self.max_step, self.penalty, shift)
+        search = Search(
+            self.max_step, self.penalty, self.shift_limit(preparation), preparation.ends
+        )
+        if self.search == "auto" and search.ends is not PINNED:
+            kind = kind or "multiscale"
         return Matcher(search, kind or choose(self.search, preparation.length))
+
+    def landmark_places(self, batch: Batch, template: np.ndarray | None) -> np.ndarray:
+        """Where the landmarks of pinned curves lie in a given SRVF, or else in their own mean."""
+        warps = still = identity(len(batch.values), batch.preparation.length)
+        if template is not None:
+            warps = self.matcher(batch.preparation).warps(template, srvf(batch.values))
+        return landmarks.places(batch.marks, warps, PINNED, still[0])
 
     @property
     def n_iter_(self) -> int:
@@ -80,51 +72,50 @@ class SrvfSearch(SearchOptions):
     """Dynamic programming on SRVFs: minimises ‖q_template − q⋆γ‖² + 2·penalty·∫(1 − √γ′)²."""
 
     def learn_batch(self, batch: Batch, y: np.ndarray | None) -> Target:
-        X, given = batch.values, given_template(self.template, batch.preparation)
-        if given is None:
-            q = srvf(X)
-            start = nearest_to_mean(q)
+        given = self.given_template(batch.preparation)
+        matcher = self.matcher(batch.preparation).of(batch)
+        start = None if given is None else srvf(batch.preparation(given))[0]
+        if batch.marks is not None:
+            if batch.preparation.ends is not PINNED:
+                raise Unsuitable(
+                    f"{type(self).__name__} takes landmarks only with pinned ends. Use elastic."
+                )
+            self.places_ = self.landmark_places(batch, start)
+        if start is None:
+            q, pins = srvf(batch.values), self._pins(batch)
+            start = matcher.start(q if pins is None else act(integral(q), pins.warps))
         else:
-            q, start = srvf(X[:: max(len(X) // 50, 1)]), srvf(batch.preparation(given))[0]
-        matcher = self.matcher(batch.preparation)
+            q = srvf(batch.values[:: max(len(batch.values) // 50, 1)])
         undecided = self.search == "auto" and matcher.kind == "exact"
         if undecided and matcher.search.multiscale_suffices(start, q):
             matcher = replace(matcher, kind="multiscale")
         self.search_, self.srvf_ = matcher.kind, start
         if given is None:
-            mean = karcher_mean(
-                q,
-                start,
-                lambda template, rows, previous: matcher.warps(template, q[rows], previous),
-                matcher.search,
-                threads=thread_count(self.n_jobs),
-                max_iter=self.max_iter,
-                tol=self.tol,
+            threads = thread_count(self.n_jobs)
+            mean = matcher.mean(
+                q, start, pins, threads=threads, max_iter=self.max_iter, tol=self.tol
             )
-            self.srvf_, self.history_ = mean.centred(), mean.history
+            self.srvf_ = mean.centred(matcher.search.ends) if pins is None else mean.template
+            self.history_ = mean.history
         return Target(self.srvf_, given)
 
     def find_batch_warps(self, batch: Batch) -> np.ndarray:
-        return self.matcher(batch.preparation, self.search_).warps(self.srvf_, srvf(batch.values))
+        matcher = self.matcher(batch.preparation, self.search_).of(batch)
+        warps = matcher.warps(self.srvf_, srvf(batch.values), pins=self._pins(batch))
+        return self.limited(batch, warps)
 
     def distance(self, X: Any, t: Any = None) -> np.ndarray:
         """The elastic distance to the template, with the penalty."""
 
         def distances(batch: Batch) -> np.ndarray:
-            matcher = self.matcher(batch.preparation, self.search_)
+            matcher = self.matcher(batch.preparation, self.search_).of(batch)
             return matcher.distances(self.srvf_, srvf(batch.values)) * batch.preparation.srvf_unit
 
         return fitting.over_chunks(self, distances, fitting.read(self, X, t))
 
+    def _pins(self, batch: Batch) -> Pins | None:
+        marks = batch.marks
+        return None if marks is None else Pins.straight(marks, self.places_, batch.values.shape[2])
+
     def details(self) -> dict[str, Any]:
         return {**super().details(), "search": self.search_, "iterations": self.n_iter_}
-
-
-def given_template(template: Any, preparation: Preparation) -> Curves | None:
-    """The option `template` as a curve."""
-    if template is None:
-        return None
-    try:
-        return preparation.read(np.asarray(template)[None])
-    except ValueError as error:  # NumPy's too, for a ragged list
-        raise InputError(f"template must be one curve like those of X. {error}") from None

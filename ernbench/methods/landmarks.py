@@ -1,0 +1,127 @@
+"""Landmarks: where they lie in the template, and the pins that hold a search to them.
+
+Marks are (n, m) points of each curve's window, with NaN where one is missing.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ernbench.curves.curves import Curves
+from ernbench.curves.timeline import Timeline
+from ernbench.curves.validation import as_landmarks, check_shared
+from ernbench.geometry.ends import PERIODIC, PINNED, Ends
+from ernbench.geometry.warps import identity
+from ernbench.support import InputError
+
+
+@dataclass(frozen=True)
+class Marking:
+    """What a fit knows about the user's landmarks."""
+
+    count: int  # the columns that were given
+    columns: np.ndarray  # those that are used, in order
+    places: Any = None  # of each in the template's window; they lie on its nodes
+
+    @classmethod
+    def of(cls, landmarks: Any, curves: Curves, ends: Ends) -> "Marking":
+        marks = as_landmarks(landmarks, curves, ends is PERIODIC)
+        return cls(marks.shape[1], _order(check_shared(marks), ends))
+
+    def marked(self, curves: Curves, landmarks: Any, ends: Ends) -> Curves:
+        marks = as_landmarks(landmarks, curves, ends is PERIODIC)
+        if marks.shape[1] != self.count:
+            raise InputError(f"The model has {self.count} landmarks, not {marks.shape[1]}.")
+        _check(marks := marks[:, self.columns], curves, ends)
+        return replace(curves, landmarks=marks)
+
+    def placed(self, timeline: Timeline, curves: Curves, node_warps: np.ndarray) -> "Marking":
+        marks = timeline.in_windows(curves, curves.landmarks)
+        return replace(self, places=places(marks, node_warps, timeline.ends, timeline.nodes))
+
+    def met(
+        self, timeline: Timeline, curves: Curves, even_warps: np.ndarray, node_warps: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A method's warps on both grids, after the small change that makes the landmarks meet."""
+        marks, through = timeline.in_windows(curves, curves.landmarks), timeline.ends.through
+        met = through(node_warps, self.places, marks, timeline.nodes)
+        return through(even_warps, self.places, marks) if timeline.uneven else met, met
+
+
+def _order(marks: np.ndarray, ends: Ends) -> np.ndarray:
+    """The columns that are marked anywhere, in the order in which their events happen."""
+    used = np.flatnonzero(~np.isnan(marks).all(axis=0))
+    if ends is PERIODIC:
+        fullest = marks[np.isnan(marks).sum(axis=1).argmin(), used]
+        return used if np.isnan(fullest).any() else used[np.argsort(fullest)]
+    by_mean = used[np.argsort(np.nanmean(marks[:, used], axis=0), kind="stable")]
+    falls = np.fmax.accumulate(marks[:, by_mean], axis=1) > marks[:, by_mean]
+    return used if falls.any() else by_mean  # missing marks can make the means mislead
+
+
+def _check(marks: np.ndarray, curves: Curves, ends: Ends) -> None:
+    """Refuse a curve whose ordered landmarks no warp could bring to their places."""
+    for row, own in enumerate(marks):
+        known = own[~np.isnan(own)]
+        known = ends.inside(known - known[:1]) if ends is PERIODIC else known
+        if (np.diff(known) <= 0).any():
+            raise InputError(
+                f"{curves.name(row)} has two landmarks at one time, or in another order than the "
+                "other curves have. A warp cannot reorder events: correct one, or make it NaN."
+            )
+
+
+def places(marks: Any, warps: np.ndarray, ends: Ends, nodes: np.ndarray) -> np.ndarray:
+    """For each landmark, the node of the template nearest to where the warps put it on average."""
+    carried = ends.carry(warps, nodes, marks)
+    middle = ends.middle(carried)
+    mean = middle + np.nanmean(ends.gaps(carried, middle), axis=0)
+    if ends is PERIODIC:
+        mean = ends.inside(mean[0]) + ends.inside(mean - mean[0])
+    count = np.arange(len(nodes), dtype=float)
+    index, steps = ends.carry(nodes, count, mean)[0], np.arange(len(mean))
+    low, high = -np.inf, np.inf
+    if ends is PINNED:  # only a landmark that is at an end of every curve may lie on that end
+        low, high = float(mean[0] > 0), count[-1] - float(mean[-1] < 1)
+    elif ends is PERIODIC:
+        high = index[0].round() + count[-1] - 1
+    index = np.maximum.accumulate(np.maximum(index.round() - steps, low))
+    if len(mean) > min(high - low + 1, len(nodes) - (ends is PERIODIC)):
+        raise InputError(f"{len(mean)} landmarks need curves of more than {len(nodes)} samples.")
+    return ends.carry(count, nodes, np.minimum(index, high - steps[-1]) + steps)[0]
+
+
+@dataclass(frozen=True)
+class Pins:
+    """Pinned warps that meet the landmarks, and where any other warp must agree with them."""
+
+    warps: np.ndarray  # (n, T)
+    held: np.ndarray  # (n, T): true at the samples of the template where a curve has a landmark
+
+    @classmethod
+    def of(cls, warps: np.ndarray, marks: np.ndarray, at: np.ndarray, ends: Ends) -> "Pins":
+        """`at` are the landmarks' places."""
+        held = np.zeros(warps.shape, bool)
+        samples = (ends.inside(at) * (warps.shape[1] - 1)).round().astype(int)
+        rows, columns = np.nonzero(~np.isnan(marks))
+        held[rows, samples[columns]] = True
+        return cls(warps, held)
+
+    @classmethod
+    def straight(cls, marks: np.ndarray, at: np.ndarray, length: int) -> "Pins":
+        """For pinned curves: straight from each landmark to the next."""
+        return cls.of(PINNED.through(identity(len(marks), length), at, marks), marks, at, PINNED)
+
+    def __getitem__(self, rows: Any) -> "Pins":
+        return Pins(self.warps[rows], self.held[rows])
+
+    def stretches(self) -> dict[tuple[int, int], list[int]]:
+        """The rows that have each stretch from one pin or end to the next."""
+        found: dict[tuple[int, int], list[int]] = {}
+        for row, own in enumerate(self.held):
+            inner = np.flatnonzero(own[1:-1]) + 1
+            for stretch in pairwise([0, *inner.tolist(), len(own) - 1]):
+                found.setdefault(stretch, []).append(row)
+        return found
