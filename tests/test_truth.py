@@ -114,12 +114,21 @@ def members(length=80):
     return as_curves(warped(9, length, 0, "chirp", noise=0.03)[0])
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", FAMILIES[:3])
 def test_undoing_planted_warps_gives_one_shape(family):
-    curves, true = plant(as_curves(warped(3, 600, 0)[0]), f"{family}-clean", "a")
+    curves, true, _ = plant(as_curves(warped(3, 600, 0)[0]), f"{family}-clean", "a")
     assert curves.shape == (24, 1, 256)
     w.checked(true, (24, 256))
     assert w.warp(curves, w.invert(true)).std(axis=0).max() < 0.01 < curves.std(axis=0).mean()
+
+
+@pytest.mark.parametrize("family", ["cut", "rotated"])
+def test_undoing_a_cut_or_a_turn_gives_one_shape(family):
+    curves, true, ends = plant(as_curves(warped(3, 600, 0)[0]), f"{family}-clean", "a")
+    warps = ends.invert(true)
+    aligned = np.where(ends.observed(warps), ends.warp(curves, warps)[:, 0], np.nan)
+    assert np.nanstd(aligned, axis=0).max() < 0.01 < curves.std(axis=0).mean()
+    assert np.ptp(true[:, 0]) > 0.25 and (true[:, -1] - true[:, 0] >= 0.5).all()
 
 
 def test_each_data_set_has_its_own_stream():
@@ -131,9 +140,11 @@ def test_the_generator_is_frozen():
     """Changing these figures makes every stored warp error incomparable with new ones."""
     t = np.linspace(0, 1, 80)
     curves = as_curves([np.sin(20 * t**p) + 0.2 * np.cos(90 * p * t) for p in (0.9, 1, 1.05, 1.2)])
-    mixes = [f"{f}-{n}" for f, n in zip(FAMILIES * 2, NUISANCES, strict=True)]
+    mixes = [f"{f}-{n}" for f, n in zip(FAMILIES[:3] * 2, NUISANCES, strict=True)]
+    mixes += ["cut-white", "rotated-white"]
     found = [np.abs(np.diff(plant(curves, mix, "frozen").curves, axis=0)).mean() for mix in mixes]
     frozen = [0.48786364, 0.59248774, 0.50960928, 0.59129107, 0.57078541, 0.74544718]
+    frozen += [0.81570240, 0.92972573]
     assert found == pytest.approx(frozen, rel=1e-6)
 
 

@@ -16,13 +16,16 @@ from scipy.signal import find_peaks
 from scipy.spatial.distance import pdist, squareform
 
 from ernbench.curves.curves import Curves
-from ernbench.geometry.warps import resample
+from ernbench.geometry.ends import OPEN, PERIODIC, PINNED, Ends
+from ernbench.geometry.warps import compose, resample, warp
 from ernbench.support import Unsuitable, unknown
 
 Random = np.random.RandomState
 
 COPIES, MOST_SAMPLES = 24, 256
-FAMILIES = ("smooth", "kinked", "rough")
+FAMILIES = ("smooth", "kinked", "rough", "cut", "rotated")
+ENDS_OF = {"cut": OPEN, "rotated": PERIODIC}  # these two have smooth warps, and then other ends
+_MOST_CUT = 0.4
 NUISANCES = ("clean", "heights", "white", "correlated", "features", "all")
 _MEMBERS = 30  # curves of the class that are looked at
 _SMALLEST, _USUAL, _LARGEST = 0.15, 0.3, 0.6  # differences within a class, over the shape's size
@@ -32,6 +35,7 @@ _WHEN_TOGETHER = 0.6  # the strength of each nuisance in "all"
 class Planted(NamedTuple):
     curves: np.ndarray  # (COPIES, channels, T)
     true_warps: np.ndarray  # w, where curve i is its own version of the shape, composed with w[i]
+    ends: Ends = PINNED
 
 
 class _Differences(NamedTuple):
@@ -76,14 +80,36 @@ def plant(members: Curves, mix: str, stream: str) -> Planted:
     if nuisance in ("correlated", "all"):
         noise = idct(rng.normal(size=copies.shape) * differences.spectrum, norm="ortho")
         copies += size * deviation * differences.envelope * noise
-    warps = _WARPS[family](shape.shape[1], rng)
+    warps = _WARPS.get(family, _WARPS["smooth"])(shape.shape[1], rng)
     grid = np.linspace(0, 1, shape.shape[1])
     with np.errstate(over="ignore", divide="ignore"):  # the interpolator inverts tiny slopes
         lines = [PchipInterpolator(grid, copy, axis=1) for copy in copies]
-    curves = np.array([line(warp) for line, warp in zip(lines, warps, strict=True)])
+    curves = np.array([line(own) for line, own in zip(lines, warps, strict=True)])
     if nuisance in ("white", "all"):
         curves += 0.5 * size * deviation * rng.normal(size=curves.shape)
-    return Planted(curves, warps)
+    whole = Planted(curves, warps)
+    return {"cut": cut, "rotated": rotated}[family](whole, rng) if family in ENDS_OF else whole
+
+
+def cut(whole: Planted, rng: Random) -> Planted:
+    """Two copies in three lose up to 40% at one end, and are stretched to their old length."""
+    n, _, length = whole.curves.shape
+    lost, side = rng.uniform(0, _MOST_CUT, n), rng.permutation(n) % 3
+    kept = np.linspace(lost * (side == 1), 1 - lost * (side == 2), length, axis=1)
+    return Planted(warp(whole.curves, kept), compose(whole.true_warps, kept), OPEN)
+
+
+def closed(curves: np.ndarray) -> np.ndarray:
+    """Less the straight line that makes each end where it began."""
+    return curves - (curves[..., -1:] - curves[..., :1]) * np.linspace(0, 1, curves.shape[-1])
+
+
+def rotated(whole: Planted, rng: Random) -> Planted:
+    """Each copy is closed, and starts at any of its samples."""
+    n, _, length = whole.curves.shape
+    turned = (rng.randint(length - 1, size=(n, 1)) + np.arange(length)) / (length - 1)
+    curves = PERIODIC.warp(closed(whole.curves), turned)
+    return Planted(curves, PERIODIC.compose(whole.true_warps, turned), PERIODIC)
 
 
 def _shortened(curves: Curves) -> np.ndarray:

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import clone
 
+from ernbench.analysis.scoring import Warps
+from ernbench.geometry.ends import PINNED
 from ernbench.harness.datasets import Split
 from ernbench.harness.job import Job
 from ernbench.harness.tasks import Task
@@ -16,14 +18,13 @@ from ernbench.methods import fitting
 from ernbench.methods.aligner import Aligner
 from ernbench.plots import panels
 from ernbench.records import Row
-from ernbench.scores import label_free, truth
 from ernbench.support import Unsuitable
 
 
 class Solution(NamedTuple):
     """A method's answer to a task."""
 
-    warps: np.ndarray  # on an even grid
+    warps: Warps
     seconds: dict[str, float]
     details: dict[str, Any]
     sketches: Callable[[], dict[str, panels.Sketch]]
@@ -44,8 +45,9 @@ def run_tasks(job: Job, tasks: Iterable[Task], solve: Solver) -> tuple[list[Row]
         except Unsuitable as reason:
             rows.append(_row(task, task.real, status="skipped", reason=str(reason)))
             continue
-        curves = scored.curves.even(solution.warps.shape[1])
-        measures = label_free.scores(curves, solution.warps) | _against_truth(scored, solution)
+        measures = solution.warps.label_free_scores(scored.curves) | _against_truth(
+            scored, solution
+        )
         if task.beside:
             with suppress(Unsuitable):
                 planted = task.beside.scored()
@@ -68,17 +70,21 @@ def fit_and_align(job: Job, model: Aligner, task: Task, scored: Split, beside: b
     own, model = scored if task.training is None else task.training, clone(model)
     if not len(own.labels):
         raise Unsuitable("The training split has no curve of this class.")
+    is_told = scored.ends is not PINNED and scored.ends.name in model.possible_ends
+    if is_told and "ends" not in job.method.params:  # as a user would know that curves are cut
+        model.set_params(ends=scored.ends.name)
     if beside:
         if not job.method.own_smoothing and "smoothing" in model.get_params():
             model.set_params(smoothing="auto")
-        return Solution(fitting.fit(model, own.curves).even_warps, {}, {}, dict)
+        result = fitting.fit(model, own.curves)
+        return Solution(Warps(result.even_warps, result.preparation), {}, {}, dict)
     on_own, fit = timed(partial(fitting.fit, model, own.curves))
     result, align = timed_at_best(partial(fitting.align, model, scored.curves))
     seconds = {"fit_seconds": fit.wall, "fit_cpu_seconds": fit.cpu}
     seconds |= {"align_seconds": align.wall, "align_cpu_seconds": align.cpu}
     shown = {"test": result} | ({"training": on_own} if job.show_training and task.training else {})
     return Solution(
-        result.even_warps,
+        Warps(result.even_warps, result.preparation),
         seconds,
         model.details(),
         lambda: {split: alignment.sketch() for split, alignment in shown.items()},
@@ -86,7 +92,7 @@ def fit_and_align(job: Job, model: Aligner, task: Task, scored: Split, beside: b
 
 
 def _against_truth(scored: Split, solution: Solution) -> dict[str, float]:
-    return truth.scores(solution.warps, scored.landmarks, scored.true_warps, scored.curves.step)
+    return solution.warps.true_scores(scored.curves, scored.landmarks, scored.truth())
 
 
 def _row(task: Task, scored: Split, **outcome: Any) -> Row:

@@ -1,13 +1,16 @@
 """A suite's data sets as labelled training and test curves, with any ground truth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from ernbench.analysis.scoring import Warps
 from ernbench.curves.curves import Curves
-from ernbench.curves.validation import as_curves, as_landmarks, check_size
+from ernbench.curves.timeline import Timeline
+from ernbench.curves.validation import as_curves, as_landmarks, check_shared, check_size
 from ernbench.datasets import annotated, simulation
+from ernbench.geometry.ends import PINNED, Ends
 from ernbench.harness.job import DataSpec
 from ernbench.harness.suite import Simulation
 from ernbench.io.companions import read_landmarks
@@ -23,10 +26,17 @@ class Split:
     labels: np.ndarray
     true_warps: np.ndarray | None = None
     landmarks: np.ndarray | None = None  # in fractions of each curve's span
+    ends: Ends = PINNED  # of the true warps; periodic curves are closed
+
+    def truth(self) -> Warps | None:
+        if self.true_warps is None:
+            return None
+        own = Timeline.of(self.curves, PINNED)
+        return Warps(self.true_warps, replace(own, ends_name=self.ends.name))
 
     def where(self, rows: np.ndarray) -> "Split":
-        truths = (None if x is None else x[rows] for x in (self.true_warps, self.landmarks))
-        return Split(self.curves[rows], self.labels[rows], *truths)
+        warps, marks = (None if x is None else x[rows] for x in (self.true_warps, self.landmarks))
+        return Split(self.curves[rows], self.labels[rows], warps, marks, self.ends)
 
 
 def load_splits(data: DataSpec) -> tuple[Split, Split | None]:
@@ -67,7 +77,7 @@ def _read(data: DataSpec, split: str, trailing_nan: str) -> Split:
         marked = Path(data.files["landmarks"])
         given = read_landmarks(marked, table.ids, Reading())
         with naming(marked):
-            landmarks = as_landmarks(given, curves)
+            landmarks = check_shared(as_landmarks(given, curves))
     return Split(curves, np.array(class_names(labels)), landmarks=landmarks)
 
 

@@ -4,7 +4,9 @@ import csv
 from contextlib import suppress
 from pathlib import Path
 
-from ernbench.analysis.scoring import as_even_warps, direction_note
+import numpy as np
+
+from ernbench.analysis.scoring import Convention, as_warps, direction_note
 from ernbench.harness.aligning import Solution
 from ernbench.harness.datasets import Split, load_splits
 from ernbench.harness.job import WARPS_SUFFIX, Job
@@ -57,13 +59,16 @@ def read_solution(job: Job, task: Task, scored: Split, beside: bool) -> Solution
     grid, units, inverse = curves.grid(), job.method.params["units"], job.method.params["inverse"]
     try:
         given = read_warps(path, numbered(len(curves)), len(grid), Reading())
-        warps = as_even_warps(given, curves, units, inverse, name=path.name)
+        warps = as_warps(given, curves, Convention(units, inverse), path.name)
     except InputError as error:
         raise InvalidWarps(str(error)) from None
     note = direction_note(curves, warps, inverse)
+    on_grid = warps.timeline.on_nodes(warps.even)[:, : len(grid)]
+    aligned = warps.timeline.at(curves, on_grid)
+    aligned = np.where(warps.timeline.ends.observed(on_grid)[:, None], aligned, np.nan)
     return Solution(
         warps,
         {},
         {"note": note} if note else {},
-        lambda: {"test": panels.sketch(grid, curves.at(grid[None]), curves.at(warps), warps)},
+        lambda: {"test": panels.sketch(grid, curves.at(grid[None]), aligned, on_grid)},
     )

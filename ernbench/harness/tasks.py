@@ -33,8 +33,8 @@ class Task:
         if not self.mix:
             return self.real
         stream = f"{self.data.name}/{self.label}/{self.data.part}"
-        curves, true_warps = plant(self.real.curves, self.mix, stream)
-        return Split(as_curves(curves), np.full(len(curves), self.label), true_warps)
+        curves, true_warps, ends = plant(self.real.curves, self.mix, stream)
+        return Split(as_curves(curves), np.full(len(curves), self.label), true_warps, ends=ends)
 
 
 def tasks(data: DataSpec, protocol: str, train: Split, test: Split | None) -> Iterator[Task]:

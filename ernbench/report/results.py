@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ernbench.datasets.planted import ENDS_OF
 from ernbench.records import Record, Role
 from ernbench.support import counted
 
@@ -128,6 +129,7 @@ def gather(records: list[Record]) -> Results:
         ratio = rows[after] / (rows[before].where(rows[before] > 0) if before else 1)
         rows[name] = ratio.clip(lower=_SMALLEST_RATIO)
     rows["failed"] = rows.status != "ok"
+    everything, rows = rows, _headline(rows)
     jobs = rows.groupby("record").agg(
         **{c: (c, "first") for c in (*_PLACE, "seed", "machine", "protocol", "search", "label")},
         **{c: (c, "mean") for c in (*SCORES, "accuracy", "smoothing", "length")},
@@ -143,7 +145,13 @@ def gather(records: list[Record]) -> Results:
     jobs["total_seconds"] = jobs.fit_seconds + jobs.align_seconds * (jobs.protocol != "joint")
     once = jobs.sort_values(["failed", "machine"], kind="stable").drop_duplicates([*_PLACE, "seed"])
     times = _over_seeds(jobs[jobs.machine != ""], ["machine", *_PLACE])
-    return Results(records, rows[_COLUMNS], _over_seeds(once, _PLACE), times, superseded)
+    return Results(records, everything[_COLUMNS], _over_seeds(once, _PLACE), times, superseded)
+
+
+def _headline(rows: pd.DataFrame) -> pd.DataFrame:
+    """Few methods can do cut or rotated curves, so beside other mixes they count only by mix."""
+    apart = rows.mix.fillna("").str.partition("-")[0].isin(list(ENDS_OF))
+    return rows[~apart | apart.groupby(rows.record).transform("all")]
 
 
 def _over_seeds(jobs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

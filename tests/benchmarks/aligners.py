@@ -122,3 +122,17 @@ class Barycentres(Timed):
 
     def peakmem_fit(self, method, size):
         self.time_fit(method, size)
+
+
+class Ends(Timed):
+    params = [["elastic", "dpa", "shift"], ["open", "periodic"]]
+    param_names = ["method", "ends"]
+
+    def setup(self, method, ends):
+        X = curves(60, 200)
+        cut = [curve[: 140 + k] for k, curve in enumerate(X)]
+        self.X = cut if ends == "open" else [np.roll(curve, 3 * k) for k, curve in enumerate(X)]
+        self.time_fit(method, ends)
+
+    def time_fit(self, method, ends):
+        ernbench.align(self.X, method, ends=ends, n_jobs=1)
