@@ -12,7 +12,8 @@ for _name in ("OMP", "OPENBLAS", "MKL", "RAYON"):  # before any of them loads
     os.environ[f"{_name}_NUM_THREADS"] = "1"
 
 
-def _read(name: str, split: str) -> tuple[Any, Any]:
+def labelled(name: str, split: str) -> tuple[Any, Any]:
+    """The curves of a split, and their classes."""
     import numpy as np
 
     from ernbench.io.files import read_table
@@ -25,8 +26,8 @@ def _read(name: str, split: str) -> tuple[Any, Any]:
 
 def curves(name: str, split: str = "TRAIN", every_class: bool = False) -> Any:
     """The class with most training curves, from a data set in the folders of ERNBENCH_DATA."""
-    values, labels = _read(name, split)
-    largest = Counter(_read(name, "TRAIN")[1]).most_common(1)[0][0]
+    values, labels = labelled(name, split)
+    largest = Counter(labelled(name, "TRAIN")[1]).most_common(1)[0][0]
     return values if every_class else values[labels == largest]
 
 
