@@ -1,0 +1,1 @@
+"""Turns a DataFrame into curves. Headings, types and structure decide; smoothness never does."""

@@ -1,0 +1,156 @@
+"""Curves that were read from a table, with all that is needed to write results in its shape."""
+
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from ernbench.support import InputError, counted, listing, unknown
+from ernbench.tables.axes import Axis
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Layout = Literal["rows", "columns", "long", "labelled"]
+READINGS = {
+    "rows": "a curve a row",
+    "columns": "a curve a column",
+    "long": "a sample a row",
+    "labelled": "a curve a row after its class label",
+}
+NO_TIME = "none"  # as the option `time`: no column holds times
+_LOPSIDED, _SMALL = 50, 200_000  # see `Table.__post_init__`
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user has settled about a table; None leaves it to be worked out."""
+
+    layout: Layout | None = None
+    header: bool | None = None
+    id: tuple[str, ...] = ()
+    time: str | None = None
+    value: tuple[str, ...] = ()
+    channel: str | None = None
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+    sheet: str | None = None
+    encoding: str = "utf-8-sig"
+
+    @classmethod
+    def of(cls, **options: Any) -> "Reading":
+        """From a user's options. `id` and `value` may be one name or several."""
+        known = [own.name for own in fields(cls)]
+        for name in options.keys() - known:
+            raise unknown("option", name, known)
+        given = {name: value for name, value in options.items() if value is not None}
+        for name in given.keys() & {"id", "value"}:
+            own = given[name]
+            given[name] = tuple(map(str, own if isinstance(own, list | tuple) else [own]))
+        for name, choices in (("layout", READINGS), ("decimal", [".", ","])):
+            if name in given and given[name] not in choices:
+                raise unknown(name, str(given[name]), choices)
+        return cls(**given)
+
+    def spelling(self) -> "Reading":
+        """What also holds for another file from the same source."""
+        return Reading(decimal=self.decimal, day_first=self.day_first, encoding=self.encoding)
+
+
+class Question(InputError):
+    """More than one reading fits. Each is given with the option that selects it."""
+
+    def __init__(self, why: str, readings: dict[str, str] | None = None) -> None:
+        lines = (f"\n  {option}  for {meaning}" for option, meaning in (readings or {}).items())
+        super().__init__(why + " Settle it with one of:" * bool(readings) + "".join(lines))
+
+    @classmethod
+    def of_layouts(cls, why: str, *layouts: str) -> "Question":
+        layouts = layouts or ("rows", "columns")
+        return cls(why, {f"--layout {layout}": READINGS[layout] for layout in layouts})
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Table:
+    """What `ernbench.read` gives. It goes wherever X does.
+
+    Attributes:
+        X: (n, T) or (n, channels, T), or a list of series where their lengths differ.
+        times: as numbers, shared or one array for each curve; None where the table has none.
+        labels: the columns that name each curve, and then its covariates.
+        keys: how many of those are ids.
+        headings: of the samples of the longest curve, as the table spelt them.
+        roles: the columns that had each role, and what was left out.
+    """
+
+    X: Any
+    layout: Layout
+    labels: dict[Any, Any]
+    keys: int = 1
+    times: Any = None
+    axis: Axis = Axis()
+    headings: Any = None
+    channels: list[str] | None = None
+    roles: dict[str, list[str]] = field(default_factory=dict)
+    given_index: Any = None  # of a DataFrame with a curve a row and no other ids
+
+    def __post_init__(self) -> None:
+        """Results lie on the longest curve's grid, so one stray curve must not make them huge."""
+        size = len(self) * int(self.lengths.max())
+        if size > max(_LOPSIDED * int(self.lengths.sum()), _SMALL):
+            raise InputError(
+                f"Curve {self.ids[self.lengths.argmax()]!r} has {self.lengths.max():,} samples and "
+                f"a typical one {np.median(self.lengths):.0f}, so the results would be over "
+                f"{_LOPSIDED} times the size of the table. Check the ids, or downsample that curve."
+            )
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
+        return np.array(self.X, dtype, copy=copy)
+
+    def __repr__(self) -> str:
+        return self.describe(self.lengths)
+
+    def describe(self, lengths: np.ndarray) -> str:
+        """How the table was read. `lengths` leave out any padding."""
+        shortest, longest = lengths.min(), lengths.max()
+        samples = f"{longest}" if shortest == longest else f"{shortest} to {longest}"
+        several = np.ndim(self.X[0]) > 1 and len(self.X[0]) > 1
+        channels = f" in {len(self.X[0])} channels" * several
+        span = ""
+        if self.times is not None:
+            every = np.concatenate(self.times) if isinstance(self.times, list) else self.times
+            ends = self.axis.texts(np.array([np.nanmin(every), np.nanmax(every)]))
+            span = ", at times {} to {}".format(*ends)
+            span += " seconds" * (self.axis.kind == "clock")
+        roles = "".join(f" {role}: {listing(own)}." for role, own in self.roles.items() if own)
+        count = counted(len(self), "curve")
+        return f"{count} of {samples} samples{channels}: {READINGS[self.layout]}{span}.{roles}"
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        if isinstance(self.X, np.ndarray):
+            return np.full(len(self), self.X.shape[-1])
+        return np.array([curve.shape[-1] for curve in self.X])
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """Each curve's name. One that is made of several columns has slashes between them."""
+        parts = zip(*list(self.labels.values())[: self.keys], strict=True)
+        return ["/".join(map(str, own)) for own in parts]
+
+    @cached_property
+    def covariates(self) -> "pd.DataFrame":
+        """A row for each curve, under its ids."""
+        import pandas as pd
+
+        frame = pd.DataFrame(self.labels).set_index(list(self.labels)[: self.keys])
+        return frame if self.given_index is None else frame.set_axis(self.given_index)
+
+
+def numbered(n: int) -> list[str]:
+    """Ids for curves that have none."""
+    return [str(k) for k in range(n)]
