@@ -16,12 +16,13 @@ def labelled(name: str, split: str) -> tuple[Any, Any]:
     """The curves of a split, and their classes."""
     import numpy as np
 
+    from ernbench.curves.validation import as_curves
     from ernbench.io.files import read_table
 
     roots = map(Path, os.environ.get("ERNBENCH_DATA", "~/.cache/ernbench").split(os.pathsep))
     found = (path for root in roots for path in root.expanduser().glob(f"**/{name}_{split}.ts*"))
     table = read_table(next(found, Path(f"{name}_{split}.tsv")))
-    return table.curves().values[:, 0], np.array(table.labels["label"])
+    return as_curves(table).values[:, 0], np.array(table.labels["label"])
 
 
 def curves(name: str, split: str = "TRAIN", every_class: bool = False) -> Any:

@@ -3,16 +3,19 @@
 import csv
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ernbench.curves.alignment import Alignment
 from ernbench.curves.curves import Curves
-from ernbench.io.table import Table, numbered
 from ernbench.support import inert, replacing
+from ernbench.tables.table import Table, numbered
 
-FILES = ("aligned.csv", "warps.csv", "template.csv", "alignment.png")
+if TYPE_CHECKING:
+    import pandas as pd
+
+FILES = ("aligned.csv", "warps.csv", "template.csv", "summary.csv", "alignment.png")
 DERIVATIVE = "aligned-derivative.csv"
 
 
@@ -20,44 +23,52 @@ def files_for(derivative: int) -> tuple[str, ...]:
     return (*FILES, DERIVATIVE) if derivative else FILES
 
 
-def write_alignment(folder: Path, table: Table, result: Alignment) -> None:
-    """Write `files_for` the result. Warps are in the table's time units."""
-    start, span = result.curves.extent()
-    if result.ends == "open":  # the template keeps its own duration, which a model may have fixed
-        span = span * result.preparation.span / span.max()
-    own_times = start + span * result.grid
-    longest = int(span.argmax())  # its times head a table whose curves differ in span
-    shared = own_times[longest : longest + 1]
-    spell = table.axis.spell if table.axis else np.asarray
-    given = result.curves.time_table()[longest, : result.curves.lengths[longest]]
-    slack = 0.01 * span.max() / len(given)
-    fits = len(given) == shared.size and np.abs(given - shared).max() < slack
-    if fits:
-        shared = given[None]
-    heading = table.time_labels[: len(given)] if fits and table.time_labels else spell(shared[0])
-    times = spell(shared if result.curves.shares_grid or result.ends == "open" else own_times)
-    channels = table.channels or ["value"]
-    template_labels = {next(iter(table.labels)): ["template"]}
+def write_alignment(folder: Path, result: Alignment) -> None:
+    """Write `files_for` the result. Every curve and the template lie on one grid."""
+    curves, table = result.curves, result.curves.table
+    assert table is not None
+    start, span = curves.extent()
+    heading, channels = _heading(result, table), curves.channel_names or table.channels
+    labels = {name: _texts(column) for name, column in table.labels.items()}
+    template_labels = {next(iter(labels)): ["template"]}
     tables = [
-        (FILES[0], table.labels, result.masked(result.aligned), channels, times),
-        (FILES[1], table.labels, spell(result.warp_times), ["warp"], times),
-        (FILES[2], template_labels, result.template[None], channels, spell(shared)),
+        (FILES[0], labels, result.masked(result.aligned), channels),
+        (FILES[1], labels, curves.axis.spell(start + span * result.warps), ["warp"]),
+        (FILES[2], template_labels, result.template[None], channels),
     ]
     if result.derivative:
-        rates = result.masked(result.aligned_derivative)
-        tables.append((DERIVATIVE, table.labels, rates, channels, times))
-    for name, labels, values, names, at in tables:
+        tables.append((DERIVATIVE, labels, result.masked(result.aligned_derivative), channels))
+    for name, own, values, names in tables:
         cube = values.reshape(len(values), -1, values.shape[-1])
         if table.layout == "long":
-            rows = _long(labels, table.time_name, at, names, cube)
+            rows = _long(own, curves.axis.name, heading, names or ["value"], cube)
         elif table.layout == "columns":
-            ids = next(iter(labels.values()))
-            rows = _wide({table.time_name: _texts(heading)}, ids, cube.transpose(2, 1, 0))
+            rows = _wide(
+                {curves.axis.name: heading}, next(iter(own.values())), cube.transpose(2, 1, 0)
+            )
         else:
-            rows = _wide(labels, _texts(heading), cube)
-        with open(folder / name, "w", encoding="utf-8", newline="") as file:
-            _write(file, rows)
-    result.plot().savefig(folder / FILES[3], dpi=110)
+            rows = _wide(own, heading, cube, names)
+        _write(folder / name, rows)
+    write_frame(folder / FILES[3], result.table())
+    result.plot().savefig(folder / FILES[4], dpi=110)
+
+
+def write_frame(path: Path, frame: "pd.DataFrame") -> None:
+    """A small table with its index."""
+    flat = frame.reset_index(allow_duplicates=True)
+    columns = [_texts(flat.iloc[:, k]) for k in range(flat.shape[1])]
+    _write(path, ((list(row), np.empty(0)) for row in [flat.columns, *zip(*columns, strict=True)]))
+
+
+def _heading(result: Alignment, table: Table) -> list[str]:
+    """The times of the grid, as the table spelt them where they are its own."""
+    curves, times = result.curves, result.preparation.times(result.curves)
+    is_spelt = table.headings is not None and (curves.axis.kind != "number" or curves.times is None)
+    is_shared = curves.shares_grid or table.layout == "rows"
+    own = curves.time_table()[curves.lengths.argmax(), : len(times)]
+    if is_spelt and is_shared and np.array_equal(own, times):
+        return _texts(table.headings[: len(times)])
+    return curves.axis.texts(times)
 
 
 def write_curves(path: Path, curves: Curves) -> None:
@@ -65,42 +76,50 @@ def write_curves(path: Path, curves: Curves) -> None:
     grid = curves.grid()
     heading = curves.time_table()[0, : len(grid)] if curves.shares_grid else grid
     rows = _wide({"id": numbered(len(curves))}, _texts(heading), curves.at(grid[None]))
-    with replacing(path) as temporary, open(temporary, "w", encoding="utf-8", newline="") as file:
-        _write(file, rows)
+    with replacing(path) as temporary:
+        _write(temporary, rows)
 
 
 Row = tuple[list[Any], np.ndarray]  # its cells of text, and then its values
 
 
 def _texts(values: Any) -> list[str]:
-    return [value if isinstance(value, str) else f"{value:.15g}" for value in values]
+    """A missing value is empty."""
+    texts = (f"{value:.15g}" if isinstance(value, float) else str(value) for value in values)
+    return [
+        x if x not in ("nan", "NaT", "<NA>") or isinstance(v, str) else ""
+        for v, x in zip(values, texts, strict=True)
+    ]
 
 
-def _wide(labels: dict[str, list[str]], heading: list[str], cube: np.ndarray) -> Iterator[Row]:
+def _wide(
+    labels: dict[str, list[str]], heading: list[str], cube: np.ndarray, channels: Any = None
+) -> Iterator[Row]:
     several = cube.shape[1] > 1
     yield [*labels, *["channel"] * several, *heading], np.empty(0)
     for cells, curve in zip(zip(*labels.values(), strict=True), cube, strict=True):
-        for channel, values in enumerate(curve):
-            yield [*cells, *[channel] * several], values
+        for k, values in enumerate(curve):
+            yield [*cells, *[channels[k] if channels else k] * several], values
 
 
 def _long(
-    labels: dict[str, list[str]], time: str, times: np.ndarray, names: list[str], cube: np.ndarray
+    labels: dict[str, list[str]], time: str, times: list[str], names: list[str], cube: np.ndarray
 ) -> Iterator[Row]:
     yield [*labels, time, *names], np.empty(0)
-    for k, cells in enumerate(zip(*labels.values(), strict=True)):
-        for moment, values in zip(_texts(times[k % len(times)]), cube[k].T, strict=True):
+    for cells, curve in zip(zip(*labels.values(), strict=True), cube, strict=True):
+        for moment, values in zip(times, curve.T, strict=True):
             yield [*cells, moment], values
 
 
-def _write(file: Any, rows: Iterable[Row]) -> None:
+def _write(path: Path, rows: Iterable[Row]) -> None:
     """Text goes through the csv module. Numbers need no quoting, and formatting a whole row of
     them at once is several times faster. NaN leaves its cell empty."""
-    writer = csv.writer(file, lineterminator="")
-    for cells, values in rows:
-        writer.writerow([inert(_one_line(cell)) for cell in cells])
-        form = ",%s" if values.dtype.kind == "U" else ",%.15g"
-        file.write((form * len(values) % tuple(values.tolist())).replace(",nan", ",") + "\n")
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="")
+        for cells, values in rows:
+            writer.writerow([inert(_one_line(cell)) for cell in cells])
+            form = ",%s" if values.dtype.kind == "U" else ",%.15g"
+            file.write((form * len(values) % tuple(values.tolist())).replace(",nan", ",") + "\n")
 
 
 def _one_line(cell: Any) -> Any:

@@ -1,67 +1,191 @@
-"""Reads curves from any file that ernbench knows."""
+"""Reads curves from any file or folder that ernbench knows."""
 
+import bz2
+import gzip
+import lzma
 import re
+import unicodedata
+import zlib
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
 
-import numpy as np
+import pandas as pd
 
-from ernbench.io.cells import check_file, read_cells
-from ernbench.io.layouts import read_sheet
-from ernbench.io.sheet import split
-from ernbench.io.spelling import class_names, number
-from ernbench.io.table import Reading, Table, numbered
-from ernbench.support import InputError, naming
+from ernbench.io.archives import read_arff, read_ts
+from ernbench.io.arrays import read_arrays
+from ernbench.io.text import frame_of
+from ernbench.support import InputError, naming, unknown
+from ernbench.tables.layouts import read_frame
+from ernbench.tables.numbers import number
+from ernbench.tables.table import Question, Reading, Table
 
-_ARCHIVE_NAME = re.compile(r".*_(TRAIN|TEST)(?i:\.tsv|\.txt)?")
+MAX_BYTES = 2 << 30
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_TABLES = {".csv", ".tsv", ".txt", ".dat", ".xy", ".xlsx", ".xlsm", ".parquet"}  # in a folder
+_ARCHIVE_NAME = re.compile(r".*_(TRAIN|TEST)(?i:\.tsv|\.txt)?(\.gz)?")
+
+
+def read(source: Any, **options: Any) -> Table:
+    """Curves from a file, a folder with a file a curve, or a DataFrame. They go wherever X does.
+
+    The options are those of the command line: `layout`, `header`, `id`, `time`, `value`, `channel`,
+    `decimal`, `day_first`, `sheet` and `encoding`. `id` and `value` may be lists. Print the result
+    to see how it was read.
+
+    >>> frame = pd.DataFrame({"id": [*"aabb"], "time": [0, 1, 0, 1], "knee": [3.0, 4, 5, 7]})
+    >>> read(frame).ids
+    ['a', 'b']
+    """
+    reading = Reading.of(**options)
+    if isinstance(source, pd.DataFrame):
+        return read_frame(source, reading)
+    return read_table(Path(source).expanduser(), reading)
 
 
 def read_table(path: Path, reading: Reading | None = None) -> Table:
-    """The curves of a delimited, xlsx, npy, ts or arff file. Every error names the file."""
-    reading, suffix = reading or Reading(), path.suffix.lower()
+    """`read` for a path. Every error names the file."""
+    reading, suffix = reading or Reading(), _suffix(path)
     with naming(path):
-        check_file(path)
-        if suffix == ".npy":
-            return _array(path, reading)
+        if path.is_dir():
+            return _read_folder(path, reading)
+        _check(path)
+        if suffix in (".npy", ".npz", ".mat"):
+            return read_arrays(path, reading)
         if suffix in (".ts", ".arff"):
-            return _through_aeon(path, suffix)
-        if suffix in (".xls", ".ods"):
-            raise InputError("Save this workbook as .xlsx or .csv.")
-        cells = read_cells(path, reading.encoding, reading.sheet)
-        if reading.layout is None and _is_archive_file(path, cells.text[:, 0].tolist()):
+            if replace(reading, encoding=Reading.encoding) not in (
+                Reading(),
+                Reading("rows"),
+                Reading("labelled"),
+            ):
+                raise InputError(f"A {suffix} file declares its layout, and takes only --encoding.")
+            return (read_ts if suffix == ".ts" else read_arff)(_text(path, reading))
+        if reading.layout is None and _is_archive_file(path, reading):
             reading = replace(reading, layout="labelled")
-        return read_sheet(split(cells, reading))
+        return read_frame(read_table_frame(path, reading), reading)
 
 
-def _is_archive_file(path: Path, first_column: list[str]) -> bool:
+def read_table_frame(path: Path, reading: Reading, as_text: bool = False) -> pd.DataFrame:
+    """A file's table. `as_text` leaves every cell as text, and any header among the rows."""
+    _check(path)
+    if _suffix(path) != ".parquet":
+        return frame_of(_text(path, reading), reading, as_text)
+    try:
+        frame = pd.read_parquet(path)
+    except (ValueError, OSError) as error:
+        raise InputError(f"This is not a Parquet file ({error}).") from None
+    return frame_of(frame.to_csv(), reading, True) if as_text else frame
+
+
+def _suffix(path: Path) -> str:
+    return (Path(path.stem) if path.suffix.lower() in _OPENERS else path).suffix.lower()
+
+
+def _check(path: Path) -> None:
+    if not path.is_file():
+        raise InputError("There is no such file.")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"The file is larger than {MAX_BYTES >> 30} GiB. Split it.")
+    if path.suffix.lower() in (".xls", ".ods", ".zip", ".h5", ".rds", ".rdata", ".sav"):
+        raise InputError(f"A {path.suffix} file is not read. Save the table as .csv or .xlsx.")
+
+
+def _text(path: Path, reading: Reading, most: int = MAX_BYTES + 1) -> str:
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        return _worksheet(path, reading.sheet).to_csv(
+            header=False, index=False, lineterminator="\n"
+        )
+    if reading.sheet:
+        raise InputError("--sheet is for a workbook.")
+    try:
+        with _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding=reading.encoding) as file:
+            text = (
+                file.read(most)
+                if path.suffix.lower() in _OPENERS or most <= MAX_BYTES
+                else file.read()
+            )
+    except (UnicodeError, LookupError) as error:
+        raise InputError(
+            f"The file cannot be read as {reading.encoding.removesuffix('-sig')} text ({error}). "
+            "Save it as UTF-8, or name its encoding with --encoding."
+        ) from None
+    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"The file cannot be read ({error}).") from None
+    if len(text) > MAX_BYTES:
+        raise InputError(f"The file holds more than {MAX_BYTES >> 30} GiB. Split it.")
+    return unicodedata.normalize("NFC", text)
+
+
+def _worksheet(path: Path, name: str | None) -> pd.DataFrame:
+    """The named sheet, or the only one that holds a table of numbers."""
+    try:
+        book = pd.read_excel(
+            path, None, header=None, dtype=object, na_filter=False, engine="openpyxl"
+        )
+    except (BadZipFile, KeyError, OSError) as error:
+        raise InputError(f"The file is not a workbook ({error}).") from None
+    if name is not None and name not in book:
+        raise unknown("sheet", name, book)
+    numeric = [
+        own
+        for own, page in book.items()
+        if (page.iloc[:200, :200].map(lambda x: str(x)[-1:].isdigit()).sum(axis=1) > 1).sum() > 1
+    ]
+    if name is None and len(numeric) > 1:
+        readings = {f'--sheet "{own}"': f"{len(book[own])} rows" for own in numeric}
+        raise Question("Several sheets hold numbers.", readings)
+    return book[name or (numeric or list(book))[0]]
+
+
+def _is_archive_file(path: Path, reading: Reading) -> bool:
     """Named as the archive's files are, and starting with a class label and not a heading."""
-    first = first_column[0]
-    is_label = (first and number(first, ".") is not None) or first in first_column[1:]
-    return bool(_ARCHIVE_NAME.fullmatch(path.name) and is_label)
+    if not _ARCHIVE_NAME.fullmatch(path.name):
+        return False
+    first, *rest = re.findall(r"^ *([^\s,]*)", _text(path, reading, 1 << 22), re.MULTILINE)
+    return bool(first) and (number(first) is not None or first in rest)
 
 
-def _array(path: Path, reading: Reading) -> Table:
-    try:
-        values = np.load(path, mmap_mode="r", allow_pickle=False)
-    except (ValueError, EOFError) as error:
-        raise InputError(f"This is not an array of numbers saved by NumPy ({error}).") from None
-    values = np.atleast_2d(values)
-    if reading.layout == "columns" and values.ndim == 2:
-        return Table(values.T, "columns", {"id": numbered(values.shape[1])})
-    return Table(values, "rows", {"id": numbered(len(values))})
+def _read_folder(path: Path, reading: Reading) -> Table:
+    """The files, one below the other, are a long table whose ids are their names."""
+    entries = sorted((x for x in path.iterdir() if x.name[0] not in ".~"), key=_natural)
+    files = [
+        x for x in entries if x.is_file() and _suffix(x) in _TABLES and x.stem.lower() != "readme"
+    ]
+    if not files:
+        raise InputError("This folder holds no tables.")
+    if reading.layout not in (None, "long", "columns"):
+        raise InputError("The files of a folder have a sample a row.")
+    own = replace(reading, layout="long")
+    frames: list[pd.DataFrame] = []
+    for file in files:
+        with naming(Path(file.name)):
+            frames.append(_like(read_table_frame(file, own), frames[0] if frames else None))
+    stems = [re.sub(r"(\.\w+)?(\.gz|\.bz2|\.xz)?$", "", x.name, count=1) for x in files]
+    ids = stems if len(set(stems)) == len(stems) else [x.name for x in files]
+    frame, sizes = pd.concat(frames, ignore_index=True), [len(x) for x in frames]
+    frame.insert(0, "file", pd.Categorical(ids).repeat(sizes), allow_duplicates=True)
+    frame.index = pd.MultiIndex.from_arrays(
+        [frame.iloc[:, 0], pd.concat([x.index.to_series() for x in frames])]
+    )
+    left_out = [x.name for x in entries if x not in files]
+    frame.attrs = {"decimal": "."} | frames[0].attrs | {"left out": left_out}
+    key = "file" if frame.attrs.get("header", True) else "1"
+    return read_frame(frame, replace(own, id=(key, *reading.id)))
 
 
-def _through_aeon(path: Path, suffix: str) -> Table:
-    from aeon.datasets import load_from_arff_file, load_from_ts_file
+def _like(frame: pd.DataFrame, first: pd.DataFrame | None) -> pd.DataFrame:
+    """With the first file's columns. One column of values may have any name."""
+    if first is None:
+        return frame
+    own, wanted = ([str(name).casefold() for name in x.columns] for x in (frame, first))
+    if sorted(own) == sorted(wanted) and len(set(own)) == len(own):
+        frame = frame.iloc[:, [own.index(name) for name in wanted]]
+    elif own != wanted and not (len(own) == len(wanted) <= 2 and own[:-1] == wanted[:-1]):
+        raise InputError(f"It has the columns {[*frame]}, but the first file has {[*first]}.")
+    return frame.set_axis(first.columns, axis=1)
 
-    try:
-        if suffix == ".ts":
-            X, y = load_from_ts_file(str(path), encoding="utf-8-sig")
-        else:
-            X, y = load_from_arff_file(str(path))
-    except (OSError, IndexError, KeyError, ValueError) as error:
-        raise InputError(f"This {suffix} file is damaged or cut off ({error}).") from None
-    if not len(X):
-        raise InputError("The file has a header and no rows.")
-    labels = {"id": numbered(len(X))} | ({"label": class_names(y)} if len(y) else {})
-    return Table([curve[0] if len(curve) == 1 else curve for curve in X], "rows", labels)
+
+def _natural(path: Path) -> list[str]:
+    """Sorts run2 before run10."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)]

@@ -1,6 +1,7 @@
 """The model file: arrays as safetensors, and everything else as JSON in its header."""
 
 import json
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ def write(path: Path, content: dict[str, Any]) -> None:
     arrays: dict[str, np.ndarray] = {}
 
     def encode(value: Any) -> Any:
+        if isinstance(value, timedelta | np.timedelta64):
+            return f"{np.timedelta64(value, 'us').astype(int)}us"
         if isinstance(value, np.generic):
             return value.item()
         if isinstance(value, Path):

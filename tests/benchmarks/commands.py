@@ -34,7 +34,7 @@ class Reading(InFolder):
     def time_read(self, layout, n):
         from ernbench.io.files import read_table  # here, so that earlier commits can run the rest
 
-        read_table(self.file).curves()
+        read_table(self.file)
 
     def peakmem_read(self, layout, n):
         self.time_read(layout, n)
