@@ -12,6 +12,7 @@ os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 _HOMES = {
     "align": "methods.registry",
+    "read": "io.files",
     "make": "methods.registry",
     "load": "methods.registry",
     "distances": "analysis.distances",

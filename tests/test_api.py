@@ -90,8 +90,9 @@ def test_a_frame_keeps_its_labels(X):
     assert result.to_frame().index.equals(frame.index) and result.t[-1] == 31.5
     assert result.to_frame("warps").columns.equals(frame.columns)
     assert len(result.plot().axes) == 5
-    with pytest.raises(TypeError, match="'sex'"):
-        ernbench.align(frame.assign(sex="F"))
+    assert set(ernbench.align(frame.assign(sex="F")).table().sex) == {"F"}
+    with pytest.raises(ValueError, match="Row 0, column '1.0': 'lost'"):
+        ernbench.align(frame.assign(**{"1.0": "lost"}))
 
 
 def test_distances(X):

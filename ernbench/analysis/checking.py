@@ -64,7 +64,8 @@ def _unfitted(result: Alignment) -> Any:
     options = {name: value for name, value in result.options.items() if name != "template"}
     own = result.preparation
     if options.get("max_shift") is not None:
-        options["max_shift"] *= (own.length - 1) / (own.span * own.reach)
+        shift = own.axis.length_of("max_shift", options["max_shift"])
+        options["max_shift"] = shift * (own.length - 1) / (own.span * own.reach)
     if issubclass(result.method, WithEnds):
         options |= {"ends": result.ends, "period": own.length - 1 if own.ends is PERIODIC else None}
     return result.method(**options)

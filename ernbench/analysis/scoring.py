@@ -31,7 +31,7 @@ def score(
     units: Units = "fractions",
     inverse: bool = False,
     ends: str = "auto",
-    period: float | None = None,
+    period: Any = None,
 ) -> dict[str, float]:
     """Every score that applies to these warps of the curves X.
 
@@ -74,7 +74,7 @@ class Convention(NamedTuple):
     units: Units = "fractions"
     inverse: bool = False
     ends: str = "auto"
-    period: float | None = None
+    period: Any = None
 
 
 class Warps(NamedTuple):
@@ -110,7 +110,7 @@ def as_warps(given: Any, curves: Curves, convention: Convention, name: str = "wa
     ):
         if value not in known:
             raise unknown(option, str(value), known)
-    values, grid = as_numbers(given, name), curves.grid()
+    values, grid = as_numbers(given, name, curves.axis if units == "time" else None), curves.grid()
     if values.shape != (shape := (len(curves), len(grid))):
         hint = " Transpose them: each needs a row." * (values.shape == shape[::-1])
         raise InputError(

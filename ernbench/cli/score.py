@@ -2,13 +2,17 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option, echo
 
 from ernbench.cli import shared
 
+if TYPE_CHECKING:
+    from ernbench.tables.table import Reading
 
+
+@shared.reads_curves
 def score(
     file: shared.File,
     warps: Annotated[Path, Argument(help="A warp for each curve, in rows or in columns.")],
@@ -23,35 +27,26 @@ def score(
     ends: Annotated[shared.EndsName, Option(help="Of the warps.")] = "auto",
     period: shared.Period = None,
     as_json: Annotated[bool, Option("--json", help="Print the scores as JSON.")] = False,
-    layout: shared.Layout = None,
-    header: shared.Header = None,
-    id_: shared.Id = None,
-    time: shared.Time = None,
-    value: shared.Values = None,
-    decimal: shared.Decimal = None,
-    day_first: shared.DayFirst = None,
-    sheet: shared.Sheet = None,
-    encoding: shared.Encoding = "utf-8-sig",
+    *,
+    reading: "Reading",
 ) -> None:
     """Score warps that were made elsewhere, against landmarks or true warps if there are any."""
     from ernbench.analysis import scoring
     from ernbench.io.companions import read_landmarks, read_warps
-    from ernbench.io.table import Reading
 
-    values = tuple(value or ())
-    reading = Reading(layout, header, id_, time, values, decimal, day_first, sheet, encoding)
-    table, curves = shared.read(file, reading, "auto", to_stderr=as_json)
-    length = len(curves.grid())
+    curves = shared.read(file, reading, "auto", to_stderr=as_json)
+    assert curves.table is not None
+    like_the_curves = curves.table.ids, len(curves.grid()), reading, curves.axis
     with shared.notes_printed(to_stderr=as_json):
         scores = scoring.score(
             curves,
-            read_warps(warps, table.ids, length, reading),
-            landmarks=landmarks and read_landmarks(landmarks, table.ids, reading),
-            true_warps=true_warps and read_warps(true_warps, table.ids, length, reading),
+            read_warps(warps, *like_the_curves),
+            landmarks=landmarks and read_landmarks(landmarks, curves.table, reading),
+            true_warps=true_warps and read_warps(true_warps, *like_the_curves),
             units=units,
             inverse=inverse,
             ends=ends,
-            period=period,
+            period=period and shared.typed(period),
         )
     lines = (f"{name:<24} {figure:.6g}" for name, figure in scores.items())
     echo(json.dumps(scores) if as_json else "\n".join(lines))

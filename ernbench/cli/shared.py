@@ -1,10 +1,13 @@
 """What the commands that read a file of curves have in common."""
 
+import json
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option, echo
 
@@ -12,39 +15,71 @@ from ernbench.support import naming
 
 if TYPE_CHECKING:
     from ernbench.curves.curves import Curves
-    from ernbench.io.table import Reading, Table
+    from ernbench.tables.table import Reading
 
-File = Annotated[Path, Argument(help="The curves: CSV, TSV, xlsx, .npy, .ts or .arff.")]
-Layout = Annotated[
-    Literal["rows", "columns", "long", "labelled"] | None,
-    Option(help="A curve a row, a curve a column, a sample a row, or a class label first."),
+File = Annotated[
+    Path, Argument(help="The curves: a table, an array, or a folder with a file a curve.")
 ]
 EndsName = Literal["auto", "pinned", "open", "periodic"]
-Period = Annotated[float | None, Option(help="Of periodic curves, in the file's time units.")]
+Period = Annotated[str | None, Option(help="Of periodic curves: in time units, or such as 24h.")]
 Landmarks = Annotated[
     Path | None, Option(help="A row of landmarks for each curve, in the file's time units.")
 ]
-Header = Annotated[bool | None, Option(help="Whether the first row is a header.")]
-Id = Annotated[str | None, Option("--id", help="The column of ids.")]
-Time = Annotated[str | None, Option(help="The column of times.")]
-Values = Annotated[list[str] | None, Option(help="A column of values; repeatable.")]
-Decimal = Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")]
-DayFirst = Annotated[bool | None, Option("--day-first/--month-first", help="The order in dates.")]
-Sheet = Annotated[str | None, Option(help="The sheet of a workbook.")]
-Encoding = Annotated[str, Option(help="Of a text file.")]
+_READING = {
+    "layout": (
+        Literal["rows", "columns", "long", "labelled"],
+        "--layout",
+        "A curve a row, a curve a column, a sample a row, or a class label first.",
+    ),
+    "header": (bool, "--header/--no-header", "Whether the first row is a header."),
+    "id": (list[str], "--id", "A column that names the curves; repeatable."),
+    "time": (str, "--time", "The column of times, or none."),
+    "value": (list[str], "--value", "A column of values; repeatable."),
+    "channel": (str, "--channel", "The column that names the channel."),
+    "decimal": (Literal[".", ","], "--decimal", "The decimal mark."),
+    "day_first": (bool, "--day-first/--month-first", "The order in dates."),
+    "sheet": (str, "--sheet", "The sheet of a workbook."),
+    "encoding": (str, "--encoding", "Of a text file; UTF-8 unless given."),
+}
 
 
-def read(
-    file: Path, reading: "Reading", trailing_nan: str, to_stderr: bool = False
-) -> tuple["Table", "Curves"]:
+def reads_curves(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options that say how to read a file, in place of its `reading`."""
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        from ernbench.tables.table import Reading
+
+        given = {name: arguments.pop(name) for name in _READING}
+        command(**arguments, reading=Reading.of(**given))
+
+    kept = [own for own in signature(command).parameters.values() if own.name != "reading"]
+    for name, (kind, flag, text) in _READING.items():
+        option = Annotated[kind | None, Option(flag, help=text, rich_help_panel="Reading the file")]  # type: ignore[valid-type]
+        kept.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=option))
+    run.__signature__ = Signature(kept)  # type: ignore[attr-defined]
+    run.__annotations__ = {own.name: own.annotation for own in kept}
+    return run
+
+
+def read(file: Path, reading: "Reading", trailing_nan: str, to_stderr: bool = False) -> "Curves":
     """Read the file, and say how it was read."""
+    from ernbench.curves.validation import as_curves
     from ernbench.io.files import read_table
 
     table = read_table(file, reading)
     with naming(file):
-        curves = table.curves(trailing_nan)
-    echo("\n".join([f"Read {table.describe(curves)}", *table.notes]), err=to_stderr)
-    return table, curves
+        curves = as_curves(table, trailing_nan=trailing_nan)
+    echo(f"Read {table.describe(curves.lengths)}", err=to_stderr)
+    return curves
+
+
+def typed(text: str) -> Any:
+    """An option's value as a number or other JSON, or else as the text itself."""
+    try:
+        return json.loads(f"0{text}" if text.startswith(".") else text)
+    except ValueError:
+        return text
 
 
 @contextmanager

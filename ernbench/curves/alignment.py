@@ -1,6 +1,7 @@
 """The result of aligning a set of curves."""
 
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from ernbench.curves import events
 from ernbench.curves.areas import warp_areas
-from ernbench.curves.curves import Curves
+from ernbench.curves.curves import Curves, id_text
 from ernbench.curves.preparation import Preparation
 from ernbench.curves.validation import as_curves
 from ernbench.geometry import warps as w
@@ -16,6 +17,7 @@ from ernbench.geometry.srvf import integral, srvf
 from ernbench.plots import panels
 from ernbench.scores import label_free
 from ernbench.support import InputError, counted, unknown
+from ernbench.tables.axes import Axis
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,10 +65,10 @@ class Alignment:
     def summary(self) -> str:
         """What was chosen and what was found, in plain words."""
         curves, span = self.curves, self.curves.extent()[1]
-        unit = "samples" if curves.times is None else "time units"
-        smoothed = f"Noise was smoothed over {self.smoothing * span.max():.2g} {unit}."
-        moves = np.abs(self._shifts()).max(axis=1, where=self.observed, initial=0.0)
-        name = str(moves.argmax() if curves.ids is None else curves.ids[moves.argmax()])
+        size, unit = self.unit
+        smoothed = f"Noise was smoothed over {self.smoothing * span.max() / size:.2g} {unit}."
+        moves = self.largest_shifts / size
+        name = id_text(moves.argmax() if curves.ids is None else curves.ids[moves.argmax()])
         moved = (
             f"A typical curve moved by up to {np.median(moves):.3g} {unit}, and curve {name} moved "
             f"furthest, by {moves.max():.3g}."
@@ -76,12 +78,24 @@ class Alignment:
             smoothed if self.smoothing else "Nothing was smoothed.",
             self._about_ends(),
             self.choices,
-            moved if moves.max() > 1e-9 * span.max() else "There was no timing to remove.",
+            moved if moves.max() * size > 1e-9 * span.max() else "There was no timing to remove.",
         ]
         return " ".join(filter(None, sentences))
 
-    def _shifts(self) -> np.ndarray:
-        """How much later each curve reaches each point than the template does, in time units."""
+    @property
+    def unit(self) -> tuple[float, str]:
+        """The unit in which shifts are told: its size in the numbers inside, and its name."""
+        own = self.curves
+        return (1.0, "samples") if own.times is None else own.axis.unit(own.extent()[1].max() / 10)
+
+    @property
+    def largest_shifts(self) -> np.ndarray:
+        """How far each curve moved at most, in time units; with dates, in seconds."""
+        return np.abs(self.shifts).max(axis=1, where=self.observed, initial=0.0)
+
+    @property
+    def shifts(self) -> np.ndarray:
+        """(n, T): how much later each curve reaches each point than the template does."""
         span = self.curves.extent()[1]
         own = self.preparation.span if self.ends == "open" else span
         return self.warps * span - self.grid * own
@@ -96,20 +110,24 @@ class Alignment:
             partial = counted(int((~self.observed).any(axis=1).sum()), "curve")
             return f"The ends were left open{chosen}: {partial} lacked a part of the template."
         if self.ends == "periodic":
-            period = self.preparation.reach * self.preparation.span
-            return f"The ends were joined, with a period of {period:.6g}{chosen}."
+            size, unit = self.unit
+            period = f"{self.preparation.reach * self.preparation.span / size:.6g}"
+            period += f" {unit}" * (self.curves.axis.kind in ("date", "clock"))
+            return f"The ends were joined, with a period of {period}{chosen}."
         return ""
 
-    def check(self) -> float:
+    def check(self) -> Any:
         """The timing error to expect, as a root mean square, in your time units or else in samples.
 
-        It makes curves from this template, with noise like these curves' own and with their warps
-        shuffled, aligns them by the same method, and compares. That takes three more alignments of
-        at most 40 curves. It cannot see a peak that every curve has matched wrongly.
+        With dates it is a timedelta. It makes curves from this template, with noise like these
+        curves' own and with their warps shuffled, aligns them by the same method, and compares.
+        That takes three more alignments of at most 40 curves. It cannot see a peak that every curve
+        has matched wrongly.
         """
         from ernbench.analysis.checking import expected_error
 
-        return expected_error(self) * float(np.median(self.curves.extent()[1]))
+        error = expected_error(self) * float(np.median(self.curves.extent()[1]))
+        return timedelta(seconds=error) if self.curves.axis.kind == "date" else error
 
     def detached(self) -> "Alignment":
         """Safe from later changes to the caller's array, unless that is too large to copy."""
@@ -172,16 +190,27 @@ class Alignment:
     @property
     def t(self) -> np.ndarray:
         """The grid in the user's time units; as fractions where the curves' spans differ."""
-        if not self.curves.shares_grid:
-            return self.grid
-        start, span = self.curves[:1].extent()
-        return start[0] + (self.preparation.span if self.ends == "open" else span[0]) * self.grid
+        return self.axis.outward(self.axis_values)
+
+    @property
+    def axis(self) -> Axis:
+        """What `t` stands for."""
+        return self.curves.axis if self._has_one_clock else Axis(name="fraction of the span")
+
+    @property
+    def axis_values(self) -> np.ndarray:
+        """`t` as the rising numbers that are used inside."""
+        return self.preparation.times(self.curves) if self._has_one_clock else self.grid
+
+    @property
+    def _has_one_clock(self) -> bool:
+        return self.curves.shares_grid or bool(self.preparation.given_extent)
 
     @property
     def warp_times(self) -> np.ndarray:
         """The warps in the user's time units: when each curve reaches each point of the grid."""
         start, span = self.curves.extent()
-        return start + span * self.warps
+        return self.curves.axis.outward(start + span * self.warps)
 
     @property
     def inverse_warps(self) -> np.ndarray:
@@ -259,6 +288,12 @@ class Alignment:
             return other.shaped(warp_areas(self.preparation, other, self.node_warps))
         return other.shaped(self.preparation.at(other, self._on_grid))
 
+    def table(self) -> "pd.DataFrame":
+        """A row for each curve, with its covariates and how it was aligned."""
+        from ernbench.analysis.tabulating import table
+
+        return table(self)
+
     def masked(self, aligned: np.ndarray) -> np.ndarray:
         """Values like `aligned`, with NaN where they were not observed."""
         seen = self.observed
@@ -278,11 +313,12 @@ class Alignment:
         values = self.masked(values) if what.startswith("aligned") else values
         index = pd.RangeIndex(len(own)) if own.ids is None else own.ids
         if values.ndim == 3:
-            index = pd.MultiIndex.from_product(
-                [index, range(values.shape[1])], names=[index.name, "channel"]
-            )
+            channels = own.channel_names or range(values.shape[1])
+            levels = index.repeat(len(channels)).to_frame(index=False)
+            levels = levels.assign(channel=np.tile(channels, len(own)))
+            index = pd.MultiIndex.from_frame(levels, names=[*index.names, "channel"])
         labelled = own.columns is not None and own.shares_grid
-        fits = labelled and own.longest == len(self.grid)
+        fits = labelled and own.longest == len(self.grid) and not self.preparation.given_extent
         fits = fits and np.allclose(own.fractions(0), self.grid, atol=0.01 / len(self.grid))
         columns = own.columns[: len(self.grid)] if fits else self.t
         return pd.DataFrame(values.reshape(len(index), -1), index, columns)
@@ -303,7 +339,7 @@ class Alignment:
 
     def plot(self, title: str = "") -> "Figure":
         """The five panels: curves, mean and band, the same aligned, and the warps."""
-        xlabel = "time" if self.curves.shares_grid else "fraction of each curve's span"
+        xlabel = self.axis.name
         rows = {"": self.sketch()}
         if self.derivative:
             nodes, own = (

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from ernbench.geometry.warps import sample
+from ernbench.tables.axes import Axis
+from ernbench.tables.table import Table
 
 
 def is_even(grid: np.ndarray) -> bool:
@@ -15,7 +17,11 @@ def is_even(grid: np.ndarray) -> bool:
 
 def curve_name(ids: Any, row: Any) -> str:
     """How an error begins that is about one curve."""
-    return f"Curve {int(row)}" if ids is None else f"Curve {str(ids[row])!r}"
+    return f"Curve {int(row)}" if ids is None else f"Curve {id_text(ids[row])!r}"
+
+
+def id_text(own: Any) -> str:
+    return "/".join(map(str, own)) if isinstance(own, tuple) else str(own)
 
 
 @dataclass(frozen=True)
@@ -26,8 +32,10 @@ class Curves:
     lengths: np.ndarray  # (n,)
     flat: bool  # the input had no axis for channels
     times: np.ndarray | None = None  # None for 0, 1, 2…; (longest,) if shared; or (n, longest)
-    ids: Any = None  # a DataFrame's index and columns
-    columns: Any = None
+    axis: Axis = Axis()  # what the times stand for
+    ids: Any = None  # a pandas Index, for curves from a table
+    channel_names: list[str] | None = None
+    table: Table | None = None  # that they came from, while all of its curves are here
     trailing_nan: str = "padding"  # how NaN at the end was read
     notes: list[str] = field(default_factory=list)
     # In fractions of each span: the first and last time that has data, where any curve began or
@@ -46,10 +54,30 @@ class Curves:
             lengths=self.lengths[rows],
             times=self.times[rows] if own and self.times is not None else self.times,
             ids=None if self.ids is None else self.ids[rows],
+            table=None,
             notes=[],
             known=None if self.known is None else self.known[rows],
             landmarks=None if self.landmarks is None else self.landmarks[rows],
         )
+
+    def reversed(self) -> "Curves":
+        """The same curves, with their samples in the other order."""
+        width = self.values.shape[2]
+        order = (self.lengths[:, None] - 1 - np.arange(width)) % width
+        times = -np.take_along_axis(self.time_table(), order, axis=1)
+        return replace(
+            self,
+            values=np.take_along_axis(self.values, order[:, None], axis=2),
+            times=times[0] if self.shares_grid else times,
+            axis=replace(self.axis, falls=not self.axis.falls),
+            table=None if self.table is None else replace(self.table, headings=None),
+            known=None if self.known is None else 1 - self.known[:, ::-1],
+        )
+
+    @property
+    def columns(self) -> Any:
+        """The headings of a table with a curve a row."""
+        return self.table.headings if self.table and self.table.layout == "rows" else None
 
     def name(self, row: int) -> str:
         return curve_name(self.ids, row)

@@ -12,7 +12,7 @@ from ernbench.curves.timeline import Timeline
 from ernbench.curves.validation import as_curves
 from ernbench.geometry.ends import PINNED, Ends
 from ernbench.geometry.smoothing import choose_bandwidth, smooth
-from ernbench.support import InputError, chunks
+from ernbench.support import InputError, chunks, listing
 
 _SAMPLE_VALUES = 1 << 20  # more than this says nothing new about noise or scale
 
@@ -27,6 +27,7 @@ class Preparation(Timeline):
     offset: np.ndarray  # (channels, 1)
     weight: np.ndarray  # (channels, 1); 0 for a constant channel beside others that vary
     spike_limit: np.ndarray | None = None  # by channel, for a method that wants spikes removed
+    channel_names: list[str] | None = None
     level_ends: bool = False  # the smoother of models that ernbench 0.1.0 saved
 
     @classmethod
@@ -37,7 +38,7 @@ class Preparation(Timeline):
         derivative: int,
         robust: bool = False,
         ends: Ends = PINNED,
-        period: float | None = None,
+        period: Any = None,
     ) -> "Preparation":
         """If `robust`, no bad sample or odd curve has a say in the smoothing or the scale."""
         sample = curves[:: max(curves.values.size // _SAMPLE_VALUES, 1)]
@@ -54,6 +55,7 @@ class Preparation(Timeline):
             trailing_nan=curves.trailing_nan,
             bandwidth=bandwidth,
             derivative=derivative,
+            channel_names=curves.channel_names,
             offset=np.zeros((curves.channels, 1)),
             weight=np.ones((curves.channels, 1)),
         )
@@ -86,14 +88,31 @@ class Preparation(Timeline):
                 f"These curves have {curves.channels} channel(s), but the fitted ones had "
                 f"{len(self.weight)}."
             )
+        curves = self._by_name(curves)
         if curves.times is not None:
-            return curves
+            return curves.reversed() if curves.axis.falls != self.axis.falls else curves
         width, step = curves.values.shape[2], self.span / (len(self.grid) - 1)
         if width == len(self.grid) and (self.uneven or (self.ends is not PINNED and step != 1)):
             return replace(curves, times=self.grid * self.span)
         if self.ends is not PINNED and step != 1:  # how long a curve lasts now matters
             return replace(curves, times=step * np.arange(width))
         return curves
+
+    def _by_name(self, curves: Curves) -> Curves:
+        """With the channels in the fitted order, where both have names."""
+        if not (self.channel_names and curves.channel_names):
+            return curves
+        own, wanted = ([x.casefold() for x in y.channel_names or []] for y in (curves, self))
+        if own == wanted:
+            return curves
+        if sorted(own) != sorted(wanted) or len(set(own)) < len(own):
+            raise InputError(
+                f"These curves have the channels {listing(curves.channel_names)}, but the fitted "
+                f"ones had {listing(self.channel_names)}."
+            )
+        order = [own.index(name) for name in wanted]
+        names = [curves.channel_names[k] for k in order]
+        return replace(curves, values=curves.values[:, order], channel_names=names)
 
     def __call__(self, curves: Curves) -> np.ndarray:
         """The (n, channels, length) curves that a method sees."""

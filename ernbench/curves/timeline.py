@@ -15,6 +15,7 @@ from ernbench.curves.curves import Curves, is_even
 from ernbench.curves.validation import MAX_LENGTH
 from ernbench.geometry.ends import ENDS, OPEN, PERIODIC, Ends
 from ernbench.support import InputError
+from ernbench.tables.axes import Axis
 
 _MAX_UPSAMPLING = 4
 _CELLS_A_BANDWIDTH = 4
@@ -32,18 +33,26 @@ class Timeline:
     ends_name: str = "pinned"
     reach: float = 1.0  # the template's window, in fractions of its span
     period: float | None = None  # as the user gave it
+    axis: Axis = Axis()
+    given_extent: list[float] | None = None  # the start and span of a template with its own times
 
     @staticmethod
-    def of(
-        curves: Curves, ends: Ends, period: float | None = None, bandwidth: float = 0.0
-    ) -> "Timeline":
+    def of(curves: Curves, ends: Ends, period: Any = None, bandwidth: float = 0.0) -> "Timeline":
         (starts, spans), length = curves.extent(), _working_length(curves, bandwidth)
         grid, span, origin = curves.grid(), float(spans.max()), float(starts[spans.argmax(), 0])
-        timeline = Timeline(grid=grid, length=length, span=span, origin=origin, ends_name=ends.name)
+        timeline = Timeline(
+            grid=grid,
+            length=length,
+            span=span,
+            origin=origin,
+            axis=curves.axis,
+            ends_name=ends.name,
+        )
         if ends is not PERIODIC:
             return timeline
         reach = 1.0 if _repeats_its_start(curves) else 1 + float(np.median(np.diff(grid)))
         if period is not None:
+            period = curves.axis.length_of("period", period)
             reach = float(_periods(curves, period).min())
         length = round((length - 1) * reach) + 1
         return replace(timeline, length=length, reach=reach, period=period)
@@ -61,6 +70,16 @@ class Timeline:
     def uneven(self) -> bool:
         """Whether results lie on another grid than the one on which methods work."""
         return len(self.nodes) != self.length or not is_even(self.nodes)
+
+    def times(self, curves: Curves) -> np.ndarray:
+        """The grid in time units: the given template's, or else those of the longest curve."""
+        starts, spans = curves.extent()
+        start, span = starts[spans.argmax(), 0], self.span if self.ends is OPEN else spans.max()
+        start, span = self.given_extent or (start, span)
+        times = start + span * self.grid
+        own = curves.time_table()[spans.argmax(), : curves.lengths[spans.argmax()]]
+        fits = len(own) == len(times) and np.abs(own - times).max() < 0.01 * span / len(own)
+        return own.copy() if fits else times
 
     def windows(self, curves: Curves) -> tuple[Any, Any]:
         """Where each window starts and how long it is, in fractions of the curve's span."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import date
 from functools import partial
 from typing import Any
 
@@ -9,42 +10,54 @@ import numpy as np
 
 from ernbench.curves.curves import Curves, curve_name
 from ernbench.support import InputError, InputTypeError, counted
+from ernbench.tables.axes import Axis, dates, direction, seconds
+from ernbench.tables.table import Table
 
 MAX_VALUES = 500_000_000
 MAX_LENGTH = 1_000_000
 MAX_CHANNELS = 2_000
 
 
-def as_curves(X: Any, t: Any = None, trailing_nan: str = "auto", ids: Any = None) -> Curves:
+def as_curves(X: Any, t: Any = None, trailing_nan: str = "auto") -> Curves:
     """Validate curves and their times, and bridge missing values.
 
     NaN at the end of a curve is padding, unless the table has gaps elsewhere too; `trailing_nan`
-    of "padding" or "missing" settles it. Errors name a curve by its entry in `ids`.
+    of "padding" or "missing" settles it.
     """
     if isinstance(X, Curves):
         return X
-    columns = None
     if hasattr(X, "columns") and hasattr(X, "index"):
-        ids, columns = X.index, X.columns
-        t = _header_times(columns) if t is None else t
-        X = _frame_values(X)
-    name = partial(curve_name, ids)
+        from ernbench.tables.layouts import read_frame
+
+        X = read_frame(X, as_x=True)
+    table = X if isinstance(X, Table) else None
+    ids, axis = None, Axis()
+    if table is not None:
+        X, ids = table.X, table.covariates.index
+        t, axis = (table.times, table.axis) if t is None else (t, axis)
     values, lengths, flat = _stack(X)
+    name = partial(curve_name, ids)
     if lengths.min() < 2:
         raise InputError(f"{name(lengths.argmin())} has fewer than two samples.")
-    times = None if t is None else _times(t, lengths, name)
+    times = None
+    if t is not None:
+        times, axis = _times(t, lengths, name, axis)
     reading = "padding" if trailing_nan == "auto" else trailing_nan
-    curves = Curves(values, lengths, flat, times, ids, columns, reading)
+    names = table.channels if table is not None and values.shape[1] > 1 else None
+    curves = Curves(values, lengths, flat, times, axis, ids, names, table, reading)
     return curves if np.isfinite(values).all() else _bridged(curves, trailing_nan)
 
 
-def as_numbers(values: Any, name: str) -> np.ndarray:
-    """A table of numbers that goes with the curves, as floats."""
+def as_numbers(values: Any, name: str, axis: Axis | None = None) -> np.ndarray:
+    """A table of numbers that goes with the curves, as floats; or of times on their `axis`."""
     try:
         array = np.asanyarray(values)
     except ValueError:
         raise InputError(f"The rows of {name} must have one length.") from None
-    return _seconds(array) if array.dtype.kind in "Mm" else _real(array, name).astype(float)
+    if axis and (axis.kind == "date" or array.dtype.kind in "Mm"):
+        return axis.inward(array, name)
+    array = _real(array, name).astype(float)
+    return axis.inward(array, name) if axis else array
 
 
 def as_landmarks(landmarks: Any, curves: Curves, cyclic: bool = False) -> np.ndarray:
@@ -52,7 +65,7 @@ def as_landmarks(landmarks: Any, curves: Curves, cyclic: bool = False) -> np.nda
 
     If `cyclic`, one may also lie between the last sample and the first.
     """
-    marks = as_numbers(landmarks, "landmarks")
+    marks = as_numbers(landmarks, "landmarks", curves.axis)
     marks = marks[:, None] if marks.ndim == 1 else marks
     if marks.ndim != 2 or len(marks) != len(curves):
         raise InputError(
@@ -63,10 +76,9 @@ def as_landmarks(landmarks: Any, curves: Curves, cyclic: bool = False) -> np.nda
     last = 1 + 1.1 * curves.step * cyclic
     if (outside := np.argwhere((fractions < -1e-9) | (fractions > last + 1e-9))).size:
         row, column = outside[0]
-        raise InputError(
-            f"{curves.name(row)} has a landmark at {marks[row, column]:g}, but runs from "
-            f"{start[row, 0]:g} to {start[row, 0] + span[row, 0]:g}."
-        )
+        times = np.array([marks[row, column], start[row, 0], start[row, 0] + span[row, 0]])
+        message = "{} has a landmark at {}, but runs from {} to {}."
+        raise InputError(message.format(curves.name(row), *curves.axis.texts(times)))
     if len(curves) > 1 and 0 < np.nanmax(fractions, initial=0) <= curves.step < 0.1:
         raise InputError(
             "Every landmark lies within the first sample. Give them in the curves' time units, or "
@@ -97,26 +109,6 @@ def check_size(n: int, channels: int, length: int) -> None:
             f"values. {MAX_VALUES // (channels * length):,} would fit: fit on a sample, and "
             "transform the rest in batches."
         )
-
-
-def _header_times(columns: Any) -> np.ndarray | None:
-    """A DataFrame's column labels as times, where they are dates or numbers."""
-    if columns.dtype.kind in "Mm":
-        return _seconds(columns)
-    try:
-        return np.array([float(label) for label in columns])
-    except (TypeError, ValueError):
-        return None
-
-
-def _frame_values(frame: Any) -> np.ndarray:
-    for label, kind in frame.dtypes.items():
-        if kind.kind not in "biuf":
-            try:
-                _real(frame[label].dropna().to_numpy(), f"Column {label!r}")
-            except InputTypeError as error:
-                raise InputTypeError(f"{error} Move it to the index, or drop it.") from None
-    return frame.astype(float).to_numpy()
 
 
 def _real(values: Any, what: str) -> np.ndarray:
@@ -168,52 +160,58 @@ def _stack(X: Any) -> tuple[np.ndarray, np.ndarray, bool]:
     return _real(X, "X").reshape(shape), np.full(shape[0], shape[2]), np.ndim(X) < 3
 
 
-def _seconds(t: Any) -> np.ndarray:
-    """Times as floats; dates and durations in seconds."""
-    if getattr(getattr(t, "dtype", None), "tz", None) is not None:
-        t = np.asarray(t, "datetime64[us]")
+def _seconds(t: Any) -> tuple[np.ndarray, str | None]:
+    """Times as floats, and their kind if they were dates or durations."""
     array = np.asarray(t)
-    if array.dtype.kind in "Mm":
-        origin = np.zeros((), array.dtype)
-        return (array - origin) / np.timedelta64(1, "s")
-    return _real(array, "t").astype(float)
+    if array.dtype.kind == "O" and array.size and isinstance(array.flat[0], date):
+        array = dates(array)
+    kind = {"M": "date", "m": "clock"}.get(array.dtype.kind)
+    return seconds(array if kind else _real(array, "t")), kind
 
 
-def _times(t: Any, lengths: np.ndarray, name: Callable[[Any], str]) -> np.ndarray:
-    """One shared grid, or a grid a curve with NaN past its end."""
+def _times(
+    t: Any, lengths: np.ndarray, name: Callable[[Any], str], axis: Axis
+) -> tuple[np.ndarray, Axis]:
+    """One shared grid, or a grid a curve with NaN past its end. Both rise; see `Axis`."""
     n, longest = len(lengths), int(lengths.max())
     if not hasattr(t, "__len__") or not len(t):
         raise InputError("t must be one grid of times, or one for each curve.")
-    if np.ndim(next(iter(t))) == 0:
-        times = _seconds(t)
-        if len(times) != longest:
+    is_shared = np.ndim(next(iter(t))) == 0
+    first, kind = _seconds(t if is_shared else next(iter(t)))
+    known = first[~np.isnan(first)]
+    axis = replace(axis, kind=kind or axis.kind, falls=len(known) > 1 and direction(known) < 0)
+    sign = -1 if axis.falls else 1
+    if is_shared:
+        if len(first) != longest:
             hint = " It fits the other axis: transpose X, which needs a curve a row."
             raise InputError(
-                f"t has {len(times)} times, but the curves have {longest} samples."
-                + hint * (len(times) == n)
+                f"t has {len(first)} times, but the curves have {longest} samples."
+                + hint * (len(first) == n)
             )
-        _check_rising(times, "t")
-        return times
+        _check_rising(sign * first, "t", axis)
+        return sign * first, axis
     if len(t) != n:
         raise InputError(f"t has {len(t)} grids for {n} curves.")
     times = np.full((n, longest), np.nan)
-    for k, grid in enumerate(map(_seconds, t)):
+    for k, (grid, _) in enumerate(map(_seconds, t)):
         if grid.shape != (lengths[k],):
             raise InputError(f"{name(k)} has {lengths[k]} samples but {grid.size} times.")
-        times[k, : len(grid)] = grid
-        lengths[k] = _last_true(~np.isnan(grid))  # times may be padded as values are
-        _check_rising(grid[: max(lengths[k], 2)], name(k))
-    return times[0] if (times == times[0]).all() else times
+        times[k, : len(grid)] = sign * grid
+    lengths[:] = _last_true(~np.isnan(times))  # times may be padded as values are
+    is_sound = (np.diff(times) > 0).sum(axis=1) == np.maximum(lengths - 1, 1)
+    for k in np.flatnonzero(~is_sound | np.isinf(times).any(axis=1)):
+        _check_rising(times[k, : max(lengths[k], 2)], name(k), axis)
+    return times[0] if (times == times[0]).all() else times, axis
 
 
-def _check_rising(times: np.ndarray, owner: str) -> None:
+def _check_rising(times: np.ndarray, owner: str, axis: Axis) -> None:
     if not np.isfinite(times).all():
         raise InputError(f"{owner}: the time at position {np.isfinite(times).argmin()} is missing.")
     if (bad := np.flatnonzero(np.diff(times) <= 0)).size:
-        k = bad[0]
+        before, after = axis.texts(times[bad[0] :][:2])
         raise InputError(
-            f"{owner}: times must increase, but {times[k + 1]:.12g} at position {k + 1} "
-            f"follows {times[k]:.12g}."
+            f"{owner}: times must all increase or all fall, but {after} at position {bad[0] + 1} "
+            f"follows {before}."
         )
 
 

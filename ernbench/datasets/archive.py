@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from runpy import run_path
 
+from ernbench.curves.validation import as_curves
 from ernbench.io.files import read_table
 
 _SUFFIXES = (".tsv", ".ts", ".txt", ".arff", "")
@@ -64,7 +65,7 @@ def _download(name: str, root: Path) -> dict[str, Path]:
         load_classification(name, extract_path=scratch)
         fetched = {s: Path(scratch, name, f"{name}_{s.upper()}.ts") for s in ("train", "test")}
         for file in fetched.values():
-            read_table(file).curves()
+            as_curves(read_table(file))
         (root / name).mkdir(exist_ok=True)
         targets = {split: root / name / file.name for split, file in fetched.items()}
         for split, target in targets.items():

@@ -15,9 +15,8 @@ from ernbench.harness.job import DataSpec
 from ernbench.harness.suite import Simulation
 from ernbench.io.companions import read_landmarks
 from ernbench.io.files import read_table
-from ernbench.io.spelling import class_names
-from ernbench.io.table import Reading
 from ernbench.support import naming, unknown
+from ernbench.tables.numbers import class_names
 
 
 @dataclass(frozen=True)
@@ -65,17 +64,17 @@ def load_splits(data: DataSpec) -> tuple[Split, Split | None]:
 
 def _read(data: DataSpec, split: str, trailing_nan: str) -> Split:
     settings, path = data.settings, Path(data.files[split])
-    table = read_table(path, Reading(layout=settings.layout))
-    columns = {name.lower(): values for name, values in table.labels.items()}
+    table = read_table(path, reading := settings.reading())
+    columns = {str(name).lower(): values for name, values in table.labels.items()}
     if settings.label_column.lower() not in (*columns, "label"):
         raise unknown("label_column", settings.label_column, table.labels)
     labels = columns.get(settings.label_column.lower(), ["all"] * len(table.ids))
     with naming(path):
-        curves = table.curves(trailing_nan)
+        curves = as_curves(table, trailing_nan=trailing_nan)
     landmarks = None
     if "landmarks" in data.files and ("test" not in data.files or split == "test"):
         marked = Path(data.files["landmarks"])
-        given = read_landmarks(marked, table.ids, Reading())
+        given = read_landmarks(marked, table, reading)
         with naming(marked):
             landmarks = check_shared(as_landmarks(given, curves))
     return Split(curves, np.array(class_names(labels)), landmarks=landmarks)

@@ -11,6 +11,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from ernbench.harness.job import Job, Outcome
+from ernbench.harness.locating import members
 from ernbench.harness.suite import Suite
 from ernbench.harness.supervisor import Interrupted, Supervisor, default_memory
 from ernbench.support import InputError, cpu_count
@@ -55,6 +56,7 @@ def cluster(suite: Suite, stop: threading.Event) -> Iterator[Engine]:
         options = [value for value in job.method.params.values() if isinstance(value, str)]
         paths = [*job.data.files.values(), *job.method.local_modules.values(), *options]
         paths += job.warp_files.values()
+        paths += [str(file) for own in job.data.files.values() for file in members(Path(own))]
         cargo = {path: Path(path).read_bytes() for path in paths if Path(path).is_file()}
         future = client.submit(_on_worker, job, [*cargo.items()], pure=False, priority=-job.cost)
         while not stop.is_set():
@@ -113,9 +115,13 @@ def _unpacked(job: Job, cargo: dict[str, bytes], folder: Path) -> Job:
     """The job, pointing at this machine's copies of its files."""
     places = {path: folder / str(k) / Path(path).name for k, path in enumerate(cargo)}
     places |= {path: folder / "modules" / inner for inner, path in job.method.local_modules.items()}
+    folders = [own for own in job.data.files.values() if own not in cargo]
+    homes = {own: folder / "folders" / str(k) for k, own in enumerate(folders)}
+    places |= {x: homes[own] / Path(x).name for x in cargo if (own := str(Path(x).parent)) in homes}
     for path, place in places.items():
         place.parent.mkdir(parents=True, exist_ok=True)
         place.write_bytes(cargo[path])
+    places |= homes
 
     def moved(values: dict[str, Any]) -> dict[str, Any]:
         return {k: str(places.get(v, v)) if isinstance(v, str) else v for k, v in values.items()}

@@ -37,6 +37,7 @@ def _locate(suite: Suite, name: str, dataset: Dataset, download: bool) -> DataSp
         field=dataset.field or (annotated.FIELDS[name] if shipped else ""),
     )
     settings = dataset.model_dump(include={"simulate", "layout", "label_column", "holdout"})
+    settings |= dataset.reading_options()
     settings |= suite.model_dump(include={"planted", "part"}, exclude_defaults=True)
     if simulated := dataset.simulate:
         return spec(digest=digest(settings), cost=simulated.n * (10.0 * simulated.length) ** 2)
@@ -57,18 +58,24 @@ def _locate(suite: Suite, name: str, dataset: Dataset, download: bool) -> DataSp
             files = archive.obtain(name, root, suite.offline, download)
     except archive.Unavailable as error:
         return spec(problem=str(error).replace(str(root), "<data>"))
-    with files["train"].open("rb") as file:
-        file.seek(files["train"].stat().st_size // 2)
+    every = [own for path in files.values() for own in members(path)]
+    with every[0].open("rb") as file:
+        file.seek(every[0].stat().st_size // 2)
         line = len(file.readline() + file.readline())  # about ten bytes a sample
     return spec(
         files={split: str(path.absolute()) for split, path in files.items()},
-        digest=digest([[file_digest(path) for path in files.values()], settings]),
-        cost=line * sum(path.stat().st_size for path in files.values()),
+        digest=digest([[file_digest(path) for path in every], settings]),
+        cost=line * sum(path.stat().st_size for path in every),
     )
+
+
+def members(path: Path) -> list[Path]:
+    """A file, or the files of a folder."""
+    return sorted(filter(Path.is_file, path.iterdir())) if path.is_dir() else [path]
 
 
 def _find(file: str, folders: list[Path], source: str) -> Path:
     for folder in folders:
-        if (path := folder / Path(file).expanduser()).is_file():
+        if (path := folder / Path(file).expanduser()).exists() and members(path):
             return path
     raise archive.Unavailable(f"Put {Path(file).name} in the data folder. {source}".strip())

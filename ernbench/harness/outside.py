@@ -15,10 +15,10 @@ from ernbench.harness.suite import Suite
 from ernbench.harness.tasks import Task, tasks
 from ernbench.io.companions import read_warps
 from ernbench.io.export import write_curves
-from ernbench.io.table import Reading, numbered
 from ernbench.plots import panels
 from ernbench.records import file_name
 from ernbench.support import InputError, InvalidWarps, Unsuitable, inert, replacing
+from ernbench.tables.table import Reading, numbered
 
 INDEX = "ernbench-tasks.csv"
 

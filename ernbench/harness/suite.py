@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import fields
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,9 +14,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from ernbench.datasets.annotated import Part
 from ernbench.datasets.planted import parse_mix
-from ernbench.io.spelling import class_names
-from ernbench.io.table import Layout
 from ernbench.support import InputError, key_values, unknown
+from ernbench.tables.numbers import class_names
+from ernbench.tables.table import Layout, Reading
 
 Protocol = Literal["inductive", "joint"]
 _SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
@@ -49,6 +50,7 @@ def _listed(value: Any) -> Any:
     return value.split(",") if isinstance(value, str) else value or []
 
 
+Columns = str | int | list[str | int] | None
 Mix = Annotated[str, BeforeValidator(_mix)]
 
 
@@ -75,11 +77,26 @@ class Dataset(_Strict):
     landmarks: str | None = None  # of the curves of `test_file` if there is one, or else of `file`
     field: str = ""  # data sets of one field weigh as much as one data set
     layout: Layout | None = None
+    header: bool | None = None
+    id: Columns = None
+    time: str | None = None
+    value: Columns = None
+    channel: str | None = None
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+    sheet: str | None = None
+    encoding: str | None = None
     label_column: str = "label"
     holdout: float | None = Field(default=None, gt=0, lt=1)
     source: str = ""  # where to get the file
     simulate: Simulation | None = None
     sweep: Literal["n", "T"] | None = None
+
+    def reading_options(self) -> dict[str, Any]:
+        return self.model_dump(include={own.name for own in fields(Reading)}, exclude_none=True)
+
+    def reading(self) -> Reading:
+        return Reading.of(**self.reading_options())
 
 
 class Method(BaseModel):

@@ -9,9 +9,9 @@ from ernbench.curves.validation import as_curves
 from ernbench.datasets.planted import plant
 from ernbench.harness.datasets import Split
 from ernbench.harness.job import DataSpec
-from ernbench.io.spelling import class_order
 from ernbench.records import digest, file_name
 from ernbench.support import unknown
+from ernbench.tables.numbers import class_order
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,7 @@ def _labels(classes: str, fitted: Split, scored: Split) -> list[str]:
         return present
     if classes == "one":
         return [next((label for label in present if label in fitted.labels), present[0])]
-    if classes not in present:
+    found = [label for label in present if label.casefold() == classes.casefold()]
+    if classes not in present and len(found) != 1:
         raise unknown("class", classes, present)
-    return [classes]
+    return [classes] if classes in present else found

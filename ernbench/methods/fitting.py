@@ -14,7 +14,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.multiclass import type_of_target
 
 from ernbench.curves.alignment import Alignment
-from ernbench.curves.curves import Curves
+from ernbench.curves.curves import Curves, id_text
 from ernbench.curves.preparation import Batch, Preparation
 from ernbench.curves.validation import as_curves
 from ernbench.geometry import warps as w
@@ -175,7 +175,7 @@ def _asked_ends(model: "Aligner") -> Ends:
 
 
 def _prepared(model: "Aligner", curves: Curves) -> Batch:
-    def under(ends: Ends, period: float | None) -> Batch:
+    def under(ends: Ends, period: Any) -> Batch:
         options = model.smoothing, model.derivative, model.robust
         return Preparation.fit(curves, *options, ends, period).batch(curves)
 
@@ -314,7 +314,7 @@ def _result(
 def _about_odd(curves: Curves, odd: np.ndarray) -> list[str]:
     if not odd.any():
         return []
-    names = [str(row if curves.ids is None else curves.ids[row]) for row in np.flatnonzero(odd)]
+    names = [id_text(row if curves.ids is None else curves.ids[row]) for row in np.flatnonzero(odd)]
     return [
         f"Flagged {counted(len(names), 'curve')} as blank, unlike the rest or holding a wild "
         f"sample: {listing(names)}. Flagged curves are kept out of the template."

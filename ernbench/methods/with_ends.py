@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import timedelta
 from typing import Annotated, Any
 
 import numpy as np
@@ -14,8 +15,10 @@ from ernbench.methods.aligner import Aligner
 from ernbench.methods.fitting import fit_of
 from ernbench.methods.options import Positive
 from ernbench.support import InputError
+from ernbench.tables.axes import duration
+from ernbench.tables.table import Table
 
-Prepare = Callable[[Ends, float | None], Batch]  # the training curves, under some ends and a period
+Prepare = Callable[[Ends, Any], Batch]  # the training curves, under some ends and a period
 
 
 class WithEnds(Aligner):
@@ -23,14 +26,15 @@ class WithEnds(Aligner):
 
     Options:
         template: a curve to align to, in place of one that is learnt. Nothing is then centred.
-        max_shift: the furthest a point may move, in the units of `t`, or else in samples.
+        max_shift: the furthest a point may move, in the units of `t`, or else in samples. With
+            dates it is a Timedelta, or text such as "21d".
         period: of periodic curves, in the same units. It is the span and one step unless given, or
             the span itself where the last sample repeats the first.
     """
 
     template: Any = None
-    max_shift: Annotated[float, Field(ge=0)] | None = None
-    period: Positive | None = None
+    max_shift: Annotated[float, Field(ge=0)] | str | timedelta | None = None
+    period: Positive | str | timedelta | None = None
 
     thread_safe = True
 
@@ -38,6 +42,9 @@ class WithEnds(Aligner):
         super().check_options()
         if self.period is not None and self.ends not in ("periodic", "auto"):
             raise InputError(f"period needs ends='periodic', not {self.ends!r}.")
+        for option in ("max_shift", "period"):
+            if isinstance(value := getattr(self, option), str):
+                duration(option, value)
         if self.refine:
             raise InputError(
                 f"{type(self).__name__} takes no refine, which polishes a network's warps by the "
@@ -49,14 +56,21 @@ class WithEnds(Aligner):
         return self.under(prepare, PERIODIC if self.period else ENDS[self.ends])
 
     def under(self, prepare: Prepare, ends: Ends) -> Batch:
-        """With open ends, a given template keeps its own duration, and results lie on its grid."""
+        """A template with times of its own keeps them. With open ends it also keeps its duration,
+        and results lie on its grid."""
         batch = prepare(ends, self.period)
-        own = batch.preparation
-        given = self.given_template(own) if ends is OPEN else None
-        if given is None or given.longest == len(own.grid):
+        own, curves = batch.preparation, batch.curves
+        if (given := self.given_template(own)) is None:
             return batch
-        span, length = float(given.extent()[1][0, 0]), given.longest
-        return replace(own, grid=given.grid(), length=length, span=span).batch(batch.curves)
+        start, span = (float(x[0, 0]) for x in given.extent())
+        if getattr(self.template, "times", None) is not None and curves.times is not None:
+            if (given.axis.kind == "date") != (own.axis.kind == "date"):
+                raise InputError("The template and the curves must both have dates, or neither.")
+            if not np.allclose([start - own.origin, span - own.span], 0, atol=1e-9 * span):
+                own = replace(own, given_extent=[start, span])
+        if ends is OPEN and (given.longest != len(own.grid) or not np.isclose(span, own.span)):
+            return replace(own, grid=given.grid(), length=given.longest, span=span).batch(curves)
+        return replace(batch, preparation=own)
 
     def details(self) -> dict[str, Any]:
         return {**super().details(), "ends": fit_of(self).preparation.ends_name}
@@ -66,15 +80,20 @@ class WithEnds(Aligner):
         if self.template is None:
             return None
         try:
-            return preparation.read(np.asarray(self.template)[None])
+            is_read = isinstance(self.template, Table) or np.ndim(self.template) == 3
+            curves = preparation.read(self.template if is_read else np.asarray(self.template)[None])
         except ValueError as error:  # NumPy's too, for a ragged list
             raise InputError(f"template must be one curve like those of X. {error}") from None
+        if len(curves) != 1:
+            raise InputError(f"The template holds {len(curves)} curves, and must be one.")
+        return curves
 
     def shift_limit(self, preparation: Preparation) -> float:
         """`max_shift` as a fraction of the template."""
         if self.max_shift is None:
             return 1.0
-        return self.max_shift / (preparation.span * preparation.reach)
+        shift = preparation.axis.length_of("max_shift", self.max_shift)
+        return shift / (preparation.span * preparation.reach)
 
     def shift_bounds(self, batch: Batch, length: int) -> tuple[np.ndarray, np.ndarray]:
         """The least and the greatest (n, length) warps that `max_shift` allows."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 MAX_CURVES = 50
@@ -52,8 +53,9 @@ def five_panels(rows: dict[str, Sketch], title: str = "", xlabel: str = "") -> "
             axis.set_ylim(min(low), max(high))
         for axis in axes:
             axis.tick_params(labelsize=8)
-            axis.xaxis.set_major_locator(MaxNLocator(4))
-            axis.yaxis.set_major_locator(MaxNLocator(4))
+            time_ticks(axis, times)
+            if axis is not axes[4] or times.dtype.kind != "M":
+                axis.yaxis.set_major_locator(MaxNLocator(4))
         several = drawing["before"].shape[1] > 1
         axes[0].set_ylabel(f"{name} channel {channel}" if several else name, parse_math=False)
     headings = ("Curves", "Mean ± 1 SD", "Aligned", "Aligned mean ± 1 SD", "Warps")
@@ -62,6 +64,19 @@ def five_panels(rows: dict[str, Sketch], title: str = "", xlabel: str = "") -> "
         last.set_xlabel(xlabel, fontsize=8, parse_math=False)
     figure.suptitle(title, y=1 - 0.08 / height, parse_math=False)
     return figure
+
+
+def time_ticks(axes: "Axes", times: np.ndarray) -> None:
+    """A few ticks, as dates if the times are, and running the way that the times do."""
+    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+    from matplotlib.ticker import MaxNLocator
+
+    if times.dtype.kind == "M":
+        axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=5))
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+    axes.xaxis.set_inverted(bool(times[0] > times[-1]))
 
 
 def pack(sketches: dict[str, Sketch]) -> dict[str, np.ndarray]:

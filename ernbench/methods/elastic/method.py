@@ -59,7 +59,7 @@ class Elastic(SearchOptions):
     def prepared(self, prepare: Prepare) -> Batch:
         if self.ends != "auto" or self.period:
             return super().prepared(prepare)
-        pinned = prepare(PINNED, None)
+        pinned = self.under(prepare, PINNED)
         if pinned.curves.landmarks is not None:
             return pinned
         batches, given = {PINNED: pinned}, self.given_template(pinned.preparation)
