@@ -61,11 +61,12 @@ def _noise_like(left: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
 
 def _unfitted(result: Alignment) -> Any:
     """The same method for the copies, which are aligned to each other and count in samples."""
-    options = {name: value for name, value in result.options.items() if name != "template"}
+    options = result.model.get_params(deep=False)
+    options.pop("template", None)
     own = result.preparation
     if options.get("max_shift") is not None:
         shift = own.axis.length_of("max_shift", options["max_shift"])
         options["max_shift"] = shift * (own.length - 1) / (own.span * own.reach)
-    if issubclass(result.method, WithEnds):
+    if isinstance(result.model, WithEnds):
         options |= {"ends": result.ends, "period": own.length - 1 if own.ends is PERIODIC else None}
-    return result.method(**options)
+    return type(result.model)(**options)

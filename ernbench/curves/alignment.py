@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+    from ernbench.analysis.components import Components, Kind
+
 _MOST_BYTES_COPIED = 50_000_000
 
 
@@ -40,7 +42,7 @@ class Alignment:
             template, it is the mean of the training curves' aligned SRVFs.
         flagged: (n,), true for a curve that is blank, unlike the rest or holds a wild sample.
         choices: what the method decided, in plain sentences.
-        method, options: the class of the aligner, and its options.
+        model: the fitted aligner, as it was when it gave this result.
         history: the objective after each iteration or epoch of fitting.
         notes: how gaps and padding were read, and hints.
     """
@@ -56,8 +58,7 @@ class Alignment:
     notes: list[str]
     curves: Curves
     preparation: Preparation
-    method: type
-    options: dict[str, Any]
+    model: Any
 
     def __repr__(self) -> str:
         return " ".join([self.summary(), *self.notes])
@@ -82,6 +83,15 @@ class Alignment:
         ]
         return " ".join(filter(None, sentences))
 
+    def methods(self) -> str:
+        """A sentence for a paper's methods section."""
+        return f"The {counted(len(self.curves), 'curve')} were aligned {self.how()}."
+
+    def how(self) -> str:
+        from ernbench.analysis.describing import how
+
+        return how(self)
+
     @property
     def unit(self) -> tuple[float, str]:
         """The unit in which shifts are told: its size in the numbers inside, and its name."""
@@ -102,7 +112,7 @@ class Alignment:
 
     def _about_ends(self) -> str:
         chosen = ""
-        if self.options.get("ends") == "auto":
+        if getattr(self.model, "ends", None) == "auto":
             if self.ends == "pinned":
                 return "The ends were kept pinned."
             chosen = ", which fits these curves far better than pinned ones"
@@ -195,15 +205,16 @@ class Alignment:
     @property
     def axis(self) -> Axis:
         """What `t` stands for."""
-        return self.curves.axis if self._has_one_clock else Axis(name="fraction of the span")
+        return self.curves.axis if self.has_one_clock else Axis(name="fraction of the span")
 
     @property
     def axis_values(self) -> np.ndarray:
         """`t` as the rising numbers that are used inside."""
-        return self.preparation.times(self.curves) if self._has_one_clock else self.grid
+        return self.preparation.times(self.curves) if self.has_one_clock else self.grid
 
     @property
-    def _has_one_clock(self) -> bool:
+    def has_one_clock(self) -> bool:
+        """Whether `t` is in the user's time units."""
         return self.curves.shares_grid or bool(self.preparation.given_extent)
 
     @property
@@ -246,7 +257,7 @@ class Alignment:
     def aligned_derivative(self) -> np.ndarray:
         """The derivative on which the warps were found, by your time units, under the warps."""
         nodes, ends = self.preparation.nodes, self.preparation.ends
-        rates = as_curves(self._derivative(nodes), nodes)
+        rates = as_curves(self.derivative_at(nodes), nodes)
         return self.curves.shaped(rates.at(ends.inside(self._on_grid)))
 
     def scores(self) -> dict[str, float]:
@@ -256,10 +267,10 @@ class Alignment:
         """
         own = self.preparation
         even = np.linspace(0, 1, own.length)
-        values = self._derivative(even) if self.derivative else own.even(self.curves)
+        values = self.derivative_at(even) if self.derivative else own.even(self.curves)
         return label_free.scores(values, self.even_warps, own.ends)
 
-    def _derivative(self, points: np.ndarray) -> np.ndarray:
+    def derivative_at(self, points: np.ndarray) -> np.ndarray:
         """At points that run from one end of each window to the other."""
         own = self.preparation
         duration = (self.curves.extent()[1] * own.windows(self.curves)[1])[:, None]
@@ -289,7 +300,11 @@ class Alignment:
         return other.shaped(self.preparation.at(other, self._on_grid))
 
     def table(self) -> "pd.DataFrame":
-        """A row for each curve, with its covariates and how it was aligned."""
+        """A row for each curve: its covariates, start, duration, distances and largest shift.
+
+        With dates, the duration and the shift are in days. `outlier` marks a curve that is flagged,
+        or far from the rest in amplitude or in phase; about 1% of ordinary curves are.
+        """
         from ernbench.analysis.tabulating import table
 
         return table(self)
@@ -323,29 +338,46 @@ class Alignment:
         columns = own.columns[: len(self.grid)] if fits else self.t
         return pd.DataFrame(values.reshape(len(index), -1), index, columns)
 
+    def median(self) -> np.ndarray:
+        """The geometric median of the aligned curves: a template that outliers cannot pull far."""
+        from ernbench.analysis.tabulating import median
+
+        return median(self)
+
+    def pca(self, kind: "Kind" = "amplitude", n_components: int = 3) -> "Components":
+        """Principal components of "amplitude", of "phase", or of both as "joint".
+
+        Flagged curves get scores, but have no say in the components.
+        """
+        from ernbench.analysis.components import pca
+
+        return pca(self, kind, n_components)
+
     def sketch(self) -> panels.Sketch:
         """The arrays behind `plot`."""
-        return self._sketch(self.curves.at(self.grid[None]), self.aligned)
+        from ernbench.analysis.drawing import sketch
 
-    def _sketch(self, before: np.ndarray, aligned: np.ndarray) -> panels.Sketch:
-        warps = self.warps
-        if self.ends == "open":  # each curve is drawn at its own speed, as far as it goes
-            stretch = self.preparation.span / self.curves.extent()[1]
-            own = self.preparation.in_windows(self.curves, self.grid * stretch)
-            shown = as_curves(before, self.grid).at((self.grid * stretch).clip(0, 1))
-            before = np.where(self.preparation.ends.observed(own)[:, None], shown, np.nan)
-            aligned, warps = self.masked(aligned), self.masked(warps / stretch)
-        return panels.sketch(self.t, before, aligned.reshape(before.shape), warps)
+        return sketch(self)
 
-    def plot(self, title: str = "") -> "Figure":
-        """The five panels: curves, mean and band, the same aligned, and the warps."""
-        xlabel = self.axis.name
-        rows = {"": self.sketch()}
-        if self.derivative:
-            nodes, own = (
-                self.preparation.nodes,
-                self.preparation.in_windows(self.curves, self.grid[None]),
-            )
-            rates = as_curves(self._derivative(nodes), nodes).at(own.clip(0, 1))
-            rows[f"derivative {self.derivative}"] = self._sketch(rates, self.aligned_derivative)
-        return panels.five_panels(rows, title, xlabel)
+    def plot(
+        self,
+        title: str = "",
+        *,
+        group: Any = None,
+        panel: str | None = None,
+        channel: int | str | None = None,
+        ax: Any = None,
+        width: float | str | None = None,
+    ) -> "Figure":
+        """The curves and their mean, before and after, and each warp minus the identity.
+
+        Args:
+            group: colour by these labels, or by the column of this name.
+            panel: draw only "curves", "mean", "aligned", "aligned_mean" or "warps".
+            channel: draw only this one; otherwise the first three.
+            ax: draw one panel, "aligned" unless another is named, on these matplotlib Axes.
+            width: in inches, or "column" for one column of a journal's page.
+        """
+        from ernbench.analysis.drawing import plot
+
+        return plot(self, title, group, panel, channel, ax, width)

@@ -6,6 +6,7 @@ These are functions, and not methods of `Aligner`, so that no name in a subclass
 
 import warnings
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -306,8 +307,7 @@ def _result(
         notes=notes,
         curves=curves,
         preparation=fitted.preparation,
-        method=type(model),
-        options=model.get_params(deep=False),
+        model=copy(model),  # a later fit replaces its attributes, and changes none
     )
 
 

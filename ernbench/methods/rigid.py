@@ -8,7 +8,6 @@ from ernbench.curves.preparation import Batch
 from ernbench.geometry import lines as straight
 from ernbench.geometry.ends import OPEN, PERIODIC, Ends, about_means
 from ernbench.geometry.splines import cubic_warp
-from ernbench.geometry.warps import resample
 from ernbench.methods.fitting import Target
 from ernbench.methods.with_ends import WithEnds
 from ernbench.support import chunks
@@ -97,9 +96,8 @@ class Shift(WithEnds):
     ) -> tuple[np.ndarray, np.ndarray]:
         """The two ends of each curve's best warp, to a sample, and its merit."""
         values, ends = batch.values, batch.preparation.ends
-        if stretches and values.shape[2] > _STRETCH_SAMPLES:
-            smoothed = (ends.smooth(x, 0.4 / _STRETCH_SAMPLES) for x in (values, shape))
-            values, shape = (resample(x, _STRETCH_SAMPLES) for x in smoothed)
+        if stretches:
+            values, shape = (ends.shortened(x, _STRETCH_SAMPLES) for x in (values, shape))
         steady = np.ones((len(values), 1)) / batch.shares
         usual = (1 - steady) * (ends is OPEN and batch.preparation.starts_late(batch.curves))
         least, most = self.shift_bounds(batch, 2)

@@ -1,9 +1,12 @@
 """The figure of one alignment: curves, their mean and band, the same aligned, and the warps."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+
+from ernbench.plots.style import colour, figure_of, finish, label, legend
+from ernbench.support import unknown
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -11,72 +14,159 @@ if TYPE_CHECKING:
 
 MAX_CURVES = 50
 MAX_CHANNELS = 3
+PANELS = {
+    "curves": "Curves",
+    "mean": "Mean ± 1 SD",
+    "aligned": "Aligned",
+    "aligned_mean": "Aligned mean ± 1 SD",
+    "warps": "Warp minus identity",
+}
+_LONG = 2000  # samples past which panels side by side are a blur
+_WIDE, _NARROW = 13.0, 6.0  # inches: the usual width, and the least for five panels side by side
+_CLOSE_UP = 300  # samples
 Sketch = dict[str, np.ndarray]
 
 
-def sketch(times: np.ndarray, before: np.ndarray, after: np.ndarray, warps: np.ndarray) -> Sketch:
+class Names(NamedTuple):
+    """What a figure calls things."""
+
+    time: str = ""
+    channels: Sequence[str] = ()
+    groups: Sequence[str] = ()
+    unit: tuple[float, str] = (1.0, "")  # of shifts: its size in the times' numbers, and its name
+
+
+def sketch(
+    times: np.ndarray, before: np.ndarray, after: np.ndarray, warps: np.ndarray, groups: Any = None
+) -> Sketch:
     """All that the figure needs: some curves and warps, and the mean and band of them all.
 
-    NaN marks what was not observed.
+    NaN marks what was not observed. `groups` numbers each curve's group from 0.
     """
-    shown = np.unique(np.linspace(0, len(before) - 1, MAX_CURVES).astype(int))
+    order = np.arange(len(before)) if groups is None else np.argsort(groups, kind="stable")
+    shown = np.sort(order[np.unique(np.linspace(0, len(before) - 1, MAX_CURVES).astype(int))])
     drawing = {"times": times, "warps": times[0] + warps[shown] * (times[-1] - times[0])}
+    drawing["count"] = np.array(len(before))
+    if groups is not None:
+        drawing["groups"] = groups[shown]
+    members = [slice(None)] if groups is None else [groups == k for k in range(groups.max() + 1)]
     for name, curves in (("before", before[:, :MAX_CHANNELS]), ("after", after[:, :MAX_CHANNELS])):
-        drawing[name] = curves[shown]
         known = np.ma.masked_invalid(curves, copy=False) if np.isnan(curves).any() else curves
-        drawing[f"{name}_mean"] = np.ma.filled(known.mean(axis=0), np.nan)
-        drawing[f"{name}_band"] = np.ma.filled(known.std(axis=0), np.nan)
+        drawing[name] = curves[shown]
+        for key, statistic in (("mean", np.mean), ("band", np.std)):
+            found = np.array([np.ma.filled(statistic(known[rows], 0), np.nan) for rows in members])
+            drawing[f"{name}_{key}"] = found[0] if groups is None else found
     return drawing
 
 
-def five_panels(rows: dict[str, Sketch], title: str = "", xlabel: str = "") -> "Figure":
-    """A row of five panels for each named sketch and each of its first channels."""
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator
+def draw(axes: "Axes", drawing: Sketch, panel: str, channel: int, names: Names) -> None:
+    """One of PANELS."""
+    if panel not in PANELS:
+        raise unknown("panel", panel, PANELS)
+    times, groups = drawing["times"], drawing.get("groups")
+    stage = "after" if panel.startswith("aligned") else "before"
+    if panel.endswith("mean"):
+        means, bands = (drawing[f"{stage}_{x}"][..., channel, :] for x in ("mean", "band"))
+        for k, (mean, band) in enumerate(zip(*np.atleast_2d(means, bands), strict=True)):
+            axes.fill_between(times, mean - band, mean + band, color=colour(k), alpha=0.25, lw=0)
+            axes.plot(times, mean, color=colour(k), lw=0.6 if len(times) > _LONG else 1.4)
+    else:
+        values = drawing[stage][:, channel]
+        if panel == "warps":
+            values = drawing["warps"] - times
+            values = values / np.timedelta64(1, "s") if times.dtype.kind == "M" else values
+            values = values / names.unit[0]
+            axes.axhline(0, color="0.6", lw=0.5)
+        lines = axes.plot(times, values.T, lw=0.35 if len(times) > _LONG else 0.6, rasterized=True)
+        for line, group in zip(lines, () if groups is None else groups, strict=False):
+            line.set(color=colour(group), alpha=0.7)
+        if (count := int(drawing.get("count", 0))) > len(values) and panel != "warps":
+            note = f"{len(values)} of {count:,} curves"
+            axes.text(0.99, 0.98, note, transform=axes.transAxes, ha="right", va="top", size=7)
+    finish(axes, times)
 
+
+def one_panel(axes: "Axes", drawing: Sketch, panel: str, channel: int, names: Names) -> None:
+    """`draw`, with the axes' labels and a legend."""
+    draw(axes, drawing, panel, channel, names)
+    label(axes, x=names.time)
+    label(axes, y=_shift_label(names) if panel == "warps" else _channel(names, channel))
+    legend(axes, names.groups)
+
+
+def five_panels(
+    rows: dict[str, Sketch], title: str = "", names: Names | None = None, width: float | None = None
+) -> "Figure":
+    """Five panels for each named sketch and each of its first channels.
+
+    They lie in a row, or one below the other where the figure is narrow or the curves are long.
+    """
+    names, width = names or Names(), width or _WIDE
     lines = [(name, s, c) for name, s in rows.items() for c in range(s["before"].shape[1])]
-    top, bottom = 0.35 + 0.3 * bool(title), 0.35 + 0.2 * bool(xlabel)
-    height = 1.9 * len(lines) + top + bottom
-    figure = Figure(figsize=(13, height))
+    is_long = len(lines[0][1]["times"]) > _LONG
+    if is_long or width < _NARROW:
+        return _stacked(lines, title, names, width, is_long)
+    top, bottom = 0.35 + 0.3 * bool(title), 0.35 + 0.2 * bool(names.time)
+    height = (1.3 + 0.6 * width / _WIDE) * len(lines) + top + bottom
+    figure = figure_of(width, height, title, constrained=width < _WIDE)
     margins = {"left": 0.06, "right": 0.99, "top": 1 - top / height, "bottom": bottom / height}
-    grid = figure.subplots(len(lines), 5, squeeze=False, gridspec_kw={"wspace": 0.25, **margins})
-    for axes, (name, drawing, channel) in zip(grid, lines, strict=True):
-        times = drawing["times"]
-        for k, stage in enumerate(("before", "after")):
-            mean, band = drawing[f"{stage}_mean"][channel], drawing[f"{stage}_band"][channel]
-            axes[2 * k].plot(times, drawing[stage][:, channel].T, lw=0.6, rasterized=True)
-            axes[2 * k + 1].fill_between(times, mean - band, mean + band, alpha=0.3, lw=0)
-            axes[2 * k + 1].plot(times, mean)
-        axes[4].plot(times, drawing["warps"].T, lw=0.6, rasterized=True)
-        low, high = zip(*(axis.get_ylim() for axis in axes[:4]), strict=True)
-        for axis in axes[:4]:
-            axis.set_ylim(min(low), max(high))
-        for axis in axes:
-            axis.tick_params(labelsize=8)
-            time_ticks(axis, times)
-            if axis is not axes[4] or times.dtype.kind != "M":
-                axis.yaxis.set_major_locator(MaxNLocator(4))
-        several = drawing["before"].shape[1] > 1
-        axes[0].set_ylabel(f"{name} channel {channel}" if several else name, parse_math=False)
-    headings = ("Curves", "Mean ± 1 SD", "Aligned", "Aligned mean ± 1 SD", "Warps")
-    for first, last, heading in zip(grid[0], grid[-1], headings, strict=True):
-        first.set_title(heading, fontsize=10, y=1.0)
-        last.set_xlabel(xlabel, fontsize=8, parse_math=False)
-    figure.suptitle(title, y=1 - 0.08 / height, parse_math=False)
+    spacing = {"wspace": 0.28, **margins} if width >= _WIDE else {}
+    grid = figure.subplots(len(lines), 5, squeeze=False, gridspec_kw=spacing)
+    for row, (name, drawing, channel) in zip(grid, lines, strict=True):
+        for axes, panel in zip(row, PANELS, strict=True):
+            draw(axes, drawing, panel, channel, names)
+        share_heights(row[:4])
+        label(row[0], y=_row_label(name, drawing, channel, names))
+        label(row[4], y=names.unit[1])
+    for first, last, heading in zip(grid[0], grid[-1], PANELS.values(), strict=True):
+        first.set_title(heading, fontsize=10 if width >= _WIDE else 8, y=1.0)
+        label(last, x=names.time)
+    legend(grid[0, 3], names.groups)
     return figure
 
 
-def time_ticks(axes: "Axes", times: np.ndarray) -> None:
-    """A few ticks, as dates if the times are, and running the way that the times do."""
-    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-    from matplotlib.ticker import MaxNLocator
+def _stacked(lines: list, title: str, names: Names, width: float, is_long: bool) -> "Figure":
+    """Long curves also get a close-up of the mean's tallest peak."""
+    panels = ["curves", "aligned", "aligned_mean"]
+    shown = [(line, panel) for line in lines for panel in panels] + [(lines[0], "warps")]
+    closely = is_long and width >= _NARROW
+    figure = figure_of(width, (1.1 + 0.04 * width) * len(shown) + 0.4, title)
+    ratios = [3, 1][: 1 + closely]
+    grid = figure.subplots(len(shown), len(ratios), squeeze=False, width_ratios=ratios)
+    for row, ((name, drawing, channel), panel) in zip(grid, shown, strict=True):
+        for axes in row:
+            draw(axes, drawing, panel, channel, names)
+        text = names.unit[1] if panel == "warps" else _row_label(name, drawing, channel, names)
+        label(row[0], y=text)
+        row[0].set_title(PANELS[panel], fontsize=9, loc="left")
+        if closely:
+            mean = np.atleast_2d(drawing["after_mean"][..., channel, :])[0]
+            first = np.clip(np.nanargmax(mean) - _CLOSE_UP // 2, 0, len(mean) - _CLOSE_UP)
+            row[1].set_xlim(drawing["times"][[first, first + _CLOSE_UP - 1]])
+            row[1].set_title("Close-up", fontsize=9, loc="left")
+    for axes in grid[-1]:
+        label(axes, x=names.time)
+    legend(grid[2, 0], names.groups)
+    return figure
 
-    if times.dtype.kind == "M":
-        axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=5))
-        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
-    else:
-        axes.xaxis.set_major_locator(MaxNLocator(4))
-    axes.xaxis.set_inverted(bool(times[0] > times[-1]))
+
+def share_heights(row: Sequence["Axes"]) -> None:
+    low, high = zip(*(axes.get_ylim() for axes in row), strict=True)
+    for axes in row:
+        axes.set_ylim(min(low), max(high))
+
+
+def _channel(names: Names, channel: int) -> str:
+    return names.channels[channel] if channel < len(names.channels) else ""
+
+
+def _row_label(name: str, drawing: Sketch, channel: int, names: Names) -> str:
+    unnamed = f"channel {channel}" * (drawing["before"].shape[1] > 1)
+    return f"{name} {_channel(names, channel) or unnamed}".strip()
+
+
+def _shift_label(names: Names) -> str:
+    return f"later than the template ({names.unit[1]})".removesuffix(" ()")
 
 
 def pack(sketches: dict[str, Sketch]) -> dict[str, np.ndarray]:

@@ -29,7 +29,7 @@ from ernbench.methods.srvf_search import SearchOptions
 from ernbench.methods.with_ends import Prepare
 from ernbench.support import thread_count
 
-_WORKING_LENGTHS, _CELLS_A_BANDWIDTH, _ANTI_ALIAS = (256, 32_768), 2.0, 0.4
+_WORKING_LENGTHS, _CELLS_A_BANDWIDTH = (256, 32_768), 2.0
 _MOST_CURVES, _FEWEST_CURVES, _MOST_VALUES = 150, 12, 1 << 17  # from which the model is learnt
 _TO_CHOOSE_ENDS = 40  # curves
 _EXACT_UP_TO = 400  # samples
@@ -144,10 +144,10 @@ class Elastic(SearchOptions):
 
     def _shown(self, batch: Batch) -> Shown:
         preparation, length = batch.preparation, _working_length(batch.preparation)
-        smoothed = curves = _shortened(batch.values, length, preparation.ends)
+        smoothed = curves = preparation.ends.shortened(batch.values, length)
         if preparation.bandwidth and self.smoothing == "auto":
             unsmoothed = replace(preparation, bandwidth=0.0)(batch.curves)
-            curves = _shortened(unsmoothed, length, preparation.ends)
+            curves = preparation.ends.shortened(unsmoothed, length)
         return Shown(curves, smoothed, preparation.bandwidth, preparation.ends)
 
     def _framed(
@@ -178,9 +178,3 @@ def _working_length(preparation: Preparation) -> int:
     needed = _CELLS_A_BANDWIDTH / preparation.bandwidth if preparation.bandwidth else np.inf
     needed = int(np.clip(needed, *_WORKING_LENGTHS))
     return needed if 1.5 * needed <= preparation.length else preparation.length
-
-
-def _shortened(values: np.ndarray, length: int, ends: Ends) -> np.ndarray:
-    if values.shape[2] == length:
-        return values
-    return resample(ends.smooth(values, _ANTI_ALIAS / length), length)
