@@ -1,0 +1,102 @@
+"""A permutation test for a difference between groups anywhere along a curve.
+
+Its statistic is the largest variance between the groups at any point, over the variance there, so
+one p-value covers the whole curve. Each permutation is a row of a matrix product.
+`scipy.stats.permutation_test` would copy all the curves for each.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ernbench.support import InputError, chunks
+
+# This many times a channel's mean variance is added to that at each point, so that a trifling
+# difference cannot stand out where the curves hardly vary.
+_FLOOR = 1.5
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Design:
+    """The units that may change groups: curves, subjects, or the conditions within each subject."""
+
+    unit_of: np.ndarray  # for each curve; −1 for one that is left out
+    groups: np.ndarray  # of each unit
+    blocks: np.ndarray | None  # the subject of each unit, where labels move only within subjects
+
+    @classmethod
+    def of(cls, groups: np.ndarray, subjects: np.ndarray | None) -> "Design":
+        """A subject's trials in one group are averaged, since they are not independent."""
+        if subjects is None:
+            return cls(np.arange(len(groups)), groups, None)
+        cells, unit_of = np.unique(np.c_[subjects, groups], axis=0, return_inverse=True)
+        is_paired = np.bincount(cells[:, 0])[cells[:, 0]] > 1
+        if not is_paired.any():
+            return cls(unit_of.ravel(), cells[:, 1], None)
+        if is_paired.mean() < 0.5:
+            raise InputError(
+                "A few subjects are in several groups, and most are in one. If different people "
+                "share a subject's name, give them different ones; or else leave those few out."
+            )
+        number = np.where(is_paired, np.cumsum(is_paired) - 1, -1)
+        return cls(number[unit_of.ravel()], cells[is_paired, 1], cells[is_paired, 0])
+
+    def means(self, values: np.ndarray) -> np.ndarray:
+        """Each unit's mean of (n, points) values, where NaN is not observed."""
+        return _means(values, self.unit_of, len(self.groups))
+
+    def shuffles(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """(1 + count, units): the true groups, and then random ones."""
+        keys = rng.random((count, len(self.groups)))
+        order = np.argsort(keys if self.blocks is None else keys + self.blocks, axis=1)
+        return np.vstack([self.groups, self.groups[order]])
+
+
+class Test(NamedTuple):
+    p: np.ndarray  # at each point, corrected for all of them
+    statistics: np.ndarray
+    means: np.ndarray  # (groups, points), as the test saw them
+
+
+def test(design: Design, values: np.ndarray, shuffles: np.ndarray) -> Test:
+    """`values` is (n, channels, T), with NaN where nothing was observed."""
+    units = design.means(values.reshape(len(values), -1))
+    blocks = np.zeros(len(units), int) if design.blocks is None else design.blocks
+    centred = units - _means(units, blocks, blocks.max() + 1)[blocks]
+    seen, count = ~np.isnan(centred), design.groups.max() + 1
+    size = np.abs(np.nan_to_num(units)).reshape(len(units), *values.shape[1:]).max(axis=(0, 2))
+    centred = np.where(seen, centred, 0.0)
+    variances = (np.square(centred).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)).reshape(
+        values.shape[1:]
+    )
+    least = _FLOOR * variances.mean(axis=1) + np.square(_ROUNDING * size) + 1e-300
+    scaled, is_whole = centred / np.sqrt(variances + least[:, None]).ravel(), seen.all()
+    largest, first = np.empty(len(shuffles)), None
+    for rows in chunks(len(shuffles), scaled.shape[1], values=1 << 18):
+        explained = 0.0
+        for group in range(count):
+            members = (shuffles[rows] == group).astype(float)
+            sizes = members[:1].sum() if is_whole else members @ seen
+            explained = explained + np.square(members @ scaled) / np.maximum(sizes, 1)
+        largest[rows] = np.max(explained, axis=1)
+        first = np.asarray(explained)[0] if first is None else first
+    assert first is not None
+    below = np.searchsorted(np.sort(largest), first * (1 - _ROUNDING) - _ROUNDING)
+    return Test(1 - below / len(largest), first, group_means(design, values))
+
+
+def group_means(design: Design, values: np.ndarray) -> np.ndarray:
+    """(groups, points). Subjects weigh equally, and paired ones are compared with themselves."""
+    units = design.means(values.reshape(len(values), -1))
+    if design.blocks is not None:
+        level = _means(units, np.zeros(len(units), int), 1)
+        units = units - _means(units, design.blocks, design.blocks.max() + 1)[design.blocks] + level
+    return _means(units, design.groups, design.groups.max() + 1)
+
+
+def _means(values: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:
+    members, seen = (labels == np.arange(count)[:, None]).astype(float), ~np.isnan(values)
+    sizes = members @ seen
+    return members @ np.where(seen, values, 0.0) / np.where(sizes > 0, sizes, np.nan)
