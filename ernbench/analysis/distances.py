@@ -12,6 +12,7 @@ from ernbench.geometry.ends import OPEN
 from ernbench.geometry.srvf import inner, srvf
 from ernbench.methods import fitting
 from ernbench.methods.aligner import Aligner
+from ernbench.methods.matcher import Matcher
 from ernbench.methods.registry import make
 from ernbench.methods.srvf_search import SrvfSearch
 from ernbench.support import InputError, chunks, spread, thread_count, track
@@ -71,23 +72,35 @@ def _where_both_are_seen(
     return np.sqrt(np.where(squared > 1e-12 * norms, squared, 0.0))
 
 
-class _Side(NamedTuple):
+class Side(NamedTuple):
+    """The curves of the rows or of the columns of a matrix of distances."""
+
     q: np.ndarray
     shares: np.ndarray  # (n, 1)
     ranks: np.ndarray  # of a pair, the curve that ranks higher serves as the template
 
     @classmethod
-    def of(cls, batch: Batch) -> "_Side":
+    def of(cls, batch: Batch, most_samples: int | None = None) -> "Side":
         """With open ends, a curve that varies less may be a part of one that varies more."""
-        q = srvf(batch.values)
-        ranks = inner(q, q) if batch.preparation.ends is OPEN else np.zeros(len(q))
+        ends, length = batch.preparation.ends, batch.preparation.length
+        q = srvf(ends.shortened(batch.values, most_samples or length))
+        ranks = inner(q, q) if ends is OPEN else np.zeros(len(q))
         return cls(q, np.ones((len(q), 1)) * batch.shares, ranks)
 
 
 def _pair_by_pair(model: SrvfSearch, rows: Curves | None, columns: Curves) -> np.ndarray:
-    preparation = fitting.prepare(model, columns)
-    matcher, across = model.matcher(preparation), _Side.of(preparation.batch(columns))
-    down = across if rows is None else _Side.of(preparation.batch(preparation.read(rows)))
+    own = fitting.prepare(model, columns)
+    down = None if rows is None else Side.of(own.batch(own.read(rows)))
+    found = pairwise(
+        model.matcher(own), down, Side.of(own.batch(columns)), thread_count(model.n_jobs)
+    )
+    found *= own.srvf_unit
+    return found
+
+
+def pairwise(matcher: Matcher, rows: Side | None, across: Side, threads: int) -> np.ndarray:
+    """The distances from each row to each column; with no rows, among the columns."""
+    down, is_open = across if rows is None else rows, matcher.search.ends is OPEN
     matrix = np.zeros((len(down.q), len(across.q)))
 
     def fill(job: tuple[int, bool]) -> None:
@@ -95,18 +108,18 @@ def _pair_by_pair(model: SrvfSearch, rows: Curves | None, columns: Curves) -> np
         i, is_row = job
         own, other, out = (down, across, matrix[i]) if is_row else (across, down, matrix[:, i])
         wins_ties = np.arange(len(out)) > i if rows is None else is_row
-        wanted = np.flatnonzero(
-            (other.ranks < own.ranks[i]) | (other.ranks == own.ranks[i]) & wins_ties
-        )
+        is_lower = (other.ranks < own.ranks[i]) | (other.ranks == own.ranks[i]) & wins_ties
+        wanted = np.flatnonzero(is_lower)
         for part in chunks(len(wanted), own.q[0].size):
-            some, search = wanted[part], matcher
-            if preparation.ends is OPEN:
-                search = matcher.under(shares=other.shares[some] / own.shares[i])
-            out[some] = search.distances(own.q[i], other.q[some]) * preparation.srvf_unit
+            some = wanted[part]
+            search = (
+                matcher.under(shares=other.shares[some] / own.shares[i]) if is_open else matcher
+            )
+            out[some] = search.distances(own.q[i], other.q[some])
 
     todo = [(i, True) for i in range(len(down.q))]
-    if rows is not None and preparation.ends is OPEN:
+    if rows is not None and is_open:
         todo += [(j, False) for j in range(len(across.q))]
-    for _ in track(spread(fill, todo, thread_count(model.n_jobs)), "Distances", len(todo)):
+    for _ in track(spread(fill, todo, threads), "Distances", len(todo)):
         pass
     return matrix + matrix.T if rows is None else matrix

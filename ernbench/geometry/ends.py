@@ -15,6 +15,7 @@ from ernbench.support import InvalidWarps
 
 Name = Literal["pinned", "open", "periodic"]
 _ROUNDING = 1e-9
+_ANTI_ALIAS = 0.4  # samples of the shorter curve
 _SEAM = 3.0  # usual steps
 _OUTER, _PILE, _TOGETHER = 0.1, 0.3, 0.02  # see `Open.window`
 
@@ -50,6 +51,12 @@ class Ends:
 
     def smooth(self, curves: np.ndarray, bandwidth: float) -> np.ndarray:
         return smooth(curves, bandwidth)
+
+    def shortened(self, curves: np.ndarray, length: int) -> np.ndarray:
+        """On fewer samples, and smoothed first so that no peak is stepped over."""
+        if curves.shape[-1] <= length:
+            return curves
+        return w.resample(self.smooth(curves, _ANTI_ALIAS / length), length)
 
     def gradient(self, curves: np.ndarray) -> np.ndarray:
         """The change by sample."""
