@@ -3,11 +3,12 @@
 import atexit
 import errno
 import gc
+import re
 import sys
 
 import typer
 
-from ernbench.cli import align, benchmark, score
+from ernbench.cli import align, analyse, benchmark, score
 from ernbench.support import InputError
 
 app = typer.Typer(
@@ -18,6 +19,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("align")(align.align)
+app.command("compare")(analyse.compare)
+app.command("cluster")(analyse.cluster)
 app.command("score")(score.score)
 app.command("run")(benchmark.run)
 app.command("report")(benchmark.report)
@@ -35,7 +38,8 @@ def main() -> None:
     try:
         app(prog_name="ernbench")
     except (InputError, OSError) as error:
-        print(f"Error: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        text = re.sub(r"[\r\n](?!  --)", " ", str(error))  # a question keeps a line for each answer
+        print(f"Error: {text}", file=sys.stderr)
         full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         sys.exit(1 if full else 2)
     finally:

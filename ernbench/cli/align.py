@@ -1,14 +1,13 @@
 """`ernbench align`."""
 
-import tempfile
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option, echo
+from typer import Option, echo
 
 from ernbench.cli import shared
-from ernbench.support import InputError, key_values
+from ernbench.support import InputError
 
 if TYPE_CHECKING:
     from ernbench.tables.table import Reading
@@ -17,17 +16,13 @@ if TYPE_CHECKING:
 @shared.reads_curves
 def align(
     file: shared.File,
-    options: Annotated[
-        list[str] | None, Argument(help="The method's other options, such as penalty=2.")
-    ] = None,
-    out: Annotated[Path, Option("--out", "-o", help="The folder for the results.")] = Path(
-        "aligned"
-    ),
-    method: Annotated[str | None, Option(help="elastic unless given; see `ernbench list`.")] = None,
+    options: shared.Options = None,
+    out: shared.Out = Path("aligned"),
+    method: shared.Method = None,
     smoothing: Annotated[str | None, Option(help="auto, 0, or a fraction of the span.")] = None,
     derivative: Annotated[int | None, Option(help="1 lines up rates of change.")] = None,
     max_shift: Annotated[str | None, Option(help="In time units, or such as 21d.")] = None,
-    ends: Annotated[shared.EndsName | None, Option(help="open if cut, periodic if cyclic.")] = None,
+    ends: shared.Ends = None,
     period: shared.Period = None,
     landmarks: shared.Landmarks = None,
     trailing_nan: Annotated[
@@ -36,20 +31,21 @@ def align(
     template: Annotated[Path | None, Option(help="A file with one curve to align to.")] = None,
     save_model: Annotated[Path | None, Option(help="Save the fitted model here.")] = None,
     model: Annotated[Path | None, Option(help="Apply this saved model.")] = None,
+    group: Annotated[str | None, Option(help="A column by which to colour the curves.")] = None,
     check: Annotated[bool, Option("--check", help="Print the timing error to expect.")] = False,
     *,
     reading: "Reading",
 ) -> None:
-    """Align the curves in a file. Writes aligned.csv, warps.csv, template.csv and a figure."""
+    """Align the curves in a file. Writes aligned.csv, warps.csv, template.csv and a page."""
+    from ernbench.cli import page
     from ernbench.io.companions import read_landmarks
     from ernbench.io.export import files_for, write_alignment
     from ernbench.io.files import read_table
     from ernbench.methods import fitting, registry
 
-    texts = key_values(options or [], "penalty=2 after one file")
-    flags = {"smoothing": smoothing, "max_shift": max_shift, "period": period, "ends": ends}
-    texts |= {name: text for name, text in flags.items() if text}
-    params = {name: shared.typed(text) for name, text in texts.items()}
+    params = shared.parameters(
+        options, smoothing=smoothing, max_shift=max_shift, period=period, ends=ends
+    )
     params |= {"derivative": derivative} if derivative is not None else {}
     params |= {"trailing_nan": trailing_nan} if trailing_nan else {}
     if model and (method or template or set(params) - {"trailing_nan"}):
@@ -57,8 +53,10 @@ def align(
     if template:
         params["template"] = read_table(template, reading.spelling())
     aligner = registry.load(model) if model else registry.make(method or registry.DEFAULT, **params)
-    files = files_for(aligner.derivative)
-    _protect([file, model, template, landmarks], [*(out / name for name in files), save_model])
+    files = [*files_for(aligner.derivative), "alignment.png", "alignment.html"]
+    shared.protect(
+        [file, model, template, landmarks], [*(out / name for name in files), save_model]
+    )
     _protect_other_files(save_model)
 
     usual = fitting.fit_of(aligner).preparation.trailing_nan if model else aligner.trailing_nan
@@ -67,14 +65,20 @@ def align(
     with shared.notes_printed():
         result = (fitting.align if model else fitting.fit)(aligner, curves, landmarks=marks)
 
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".writing-", dir=out) as scratch:
-        write_alignment(Path(scratch), result)
+    table = result.table()
+    with shared.writing(out, files) as folder:
+        write_alignment(folder, result, table)
+        page.Page(
+            f"{file.name} aligned",
+            [result.summary(), *result.notes],
+            {"alignment.png": result.plot(group=group)},
+            [page.of_curves(table)],
+            result.methods(),
+            curves,
+        ).write(folder / "alignment.html")
         if save_model:
             save_model.parent.mkdir(parents=True, exist_ok=True)
             aligner.save(save_model)
-        for name in files:
-            Path(scratch, name).replace(out / name)
     echo(result.summary())
     echo(
         ("Of the derivative: variance " if result.derivative else "Variance ")
@@ -98,18 +102,3 @@ def _protect_other_files(save_model: Path | None) -> None:
             models.read(save_model)
         except InputError:
             raise InputError(f"{save_model} is no model, so it is not replaced.") from None
-
-
-def _protect(inputs: list[Path | None], outputs: list[Path | None]) -> None:
-    targets = [path.resolve() for path in outputs if path]
-    if len(set(targets)) < len(targets):
-        raise InputError("--save-model names one of the result files. Choose another name.")
-    if any(
-        path and path.is_dir() and path.resolve() == x.parent for path in inputs for x in targets
-    ):
-        raise InputError("The results would lie among the curves' files. Choose another folder.")
-    for target in filter(Path.exists, targets):
-        if target.is_dir():
-            raise InputError(f"{target} is a folder, so it cannot be written as a file.")
-        if any(path and path.exists() and path.samefile(target) for path in inputs):
-            raise InputError(f"Writing {target} would overwrite an input. Choose another place.")

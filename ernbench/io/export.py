@@ -15,7 +15,7 @@ from ernbench.tables.table import Table, numbered
 if TYPE_CHECKING:
     import pandas as pd
 
-FILES = ("aligned.csv", "warps.csv", "template.csv", "summary.csv", "alignment.png")
+FILES = ("aligned.csv", "warps.csv", "template.csv", "summary.csv")
 DERIVATIVE = "aligned-derivative.csv"
 
 
@@ -23,7 +23,7 @@ def files_for(derivative: int) -> tuple[str, ...]:
     return (*FILES, DERIVATIVE) if derivative else FILES
 
 
-def write_alignment(folder: Path, result: Alignment) -> None:
+def write_alignment(folder: Path, result: Alignment, summary: "pd.DataFrame") -> None:
     """Write `files_for` the result. Every curve and the template lie on one grid."""
     curves, table = result.curves, result.curves.table
     assert table is not None
@@ -49,8 +49,16 @@ def write_alignment(folder: Path, result: Alignment) -> None:
         else:
             rows = _wide(own, heading, cube, names)
         _write(folder / name, rows)
-    write_frame(folder / FILES[3], result.table())
-    result.plot().savefig(folder / FILES[4], dpi=110)
+    write_frame(folder / FILES[3], summary)
+
+
+def write_templates(
+    path: Path, result: Alignment, templates: dict[Any, np.ndarray], name: str
+) -> None:
+    """A row for each of several templates, on the grid of this result."""
+    cube = np.reshape(list(templates.values()), (len(templates), -1, len(result.grid)))
+    heading = result.axis.texts(result.axis_values)
+    _write(path, _wide({name: _texts(list(templates))}, heading, cube, result.curves.channel_names))
 
 
 def write_frame(path: Path, frame: "pd.DataFrame") -> None:

@@ -1,0 +1,113 @@
+"""`ernbench compare` and `ernbench cluster`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option, echo
+
+from ernbench.cli import shared
+
+if TYPE_CHECKING:
+    from ernbench.tables.table import Reading
+
+Seed = Annotated[int, Option(min=0, help="Of the random numbers.")]
+
+
+@shared.reads_curves
+def compare(
+    file: shared.File,
+    group: Annotated[str, Option(help="The column that gives each curve's group.")],
+    options: shared.Options = None,
+    subject: Annotated[
+        str | None, Option(help="The column of subjects, for repeated trials or a paired design.")
+    ] = None,
+    out: shared.Out = Path("compared"),
+    method: shared.Method = None,
+    ends: shared.Ends = None,
+    permutations: Annotated[int, Option(help="How many.")] = 10_000,
+    alpha: Annotated[float, Option(help="The level at which stretches are reported.")] = 0.05,
+    seed: Seed = 0,
+    *,
+    reading: "Reading",
+) -> None:
+    """Test whether groups of curves differ in amplitude or in timing, and where."""
+    from ernbench.analysis import comparing
+    from ernbench.cli import page
+    from ernbench.io.export import write_frame, write_templates
+    from ernbench.methods.registry import DEFAULT
+
+    files = ["comparison.html", "intervals.csv", "templates.csv", "summary.csv"]
+    files += ["comparison.png", "alignment.png"]
+    shared.protect([file], [out / name for name in files])
+    params = shared.parameters(options, ends=ends)
+    curves = shared.read(file, reading, params.get("trailing_nan", "auto"))
+    with shared.notes_printed():
+        found = comparing.compare(
+            curves,
+            group,
+            subject,
+            method=method or DEFAULT,
+            permutations=permutations,
+            alpha=alpha,
+            random_state=seed,
+            **params,
+        )
+    result, table = found.alignment, found.alignment.table()
+    shown = [page.Shown("The strongest differences", found.effects)]
+    shown += [page.Shown("Where the groups differ", found.intervals)] * (len(found.intervals) > 0)
+    with shared.writing(out, files) as folder:
+        write_frame(folder / "intervals.csv", found.intervals.set_index("kind"))
+        write_templates(folder / "templates.csv", result, found.templates, group)
+        write_frame(folder / "summary.csv", table)
+        page.Page(
+            f"{file.name} by {group}",
+            [found.summary(), result.summary()],
+            {"comparison.png": found.plot(), "alignment.png": result.plot(group=group)},
+            [*shown, page.of_curves(table)],
+            found.methods(),
+            curves,
+        ).write(folder / files[0])
+    echo(f"{result.summary()}\n{found.summary()}\nWrote {', '.join(files)} to {out}.")
+
+
+@shared.reads_curves
+def cluster(
+    file: shared.File,
+    options: shared.Options = None,
+    k: Annotated[int | None, Option("-k", help="How many; else the best of 2 to 8.")] = None,
+    out: shared.Out = Path("clustered"),
+    method: shared.Method = None,
+    ends: shared.Ends = None,
+    seed: Seed = 0,
+    *,
+    reading: "Reading",
+) -> None:
+    """Divide curves into clusters by their shape, and align each cluster."""
+    import pandas as pd
+
+    from ernbench.analysis import clustering
+    from ernbench.cli import page
+    from ernbench.io.export import write_frame, write_templates
+    from ernbench.methods.registry import DEFAULT
+
+    files = "clusters.html", "summary.csv", "templates.csv", "clusters.png"
+    shared.protect([file], [out / name for name in files])
+    params = shared.parameters(options, ends=ends)
+    curves = shared.read(file, reading, params.get("trailing_nan", "auto"))
+    with shared.notes_printed():
+        found = clustering.cluster(curves, k, method=method or DEFAULT, random_state=seed, **params)
+    table, templates = found.table(), dict(enumerate(found.templates))
+    silhouettes = pd.DataFrame(found.silhouettes.items(), columns=["k", "silhouette"])
+    note = "Near 1 means well separated clusters, and near 0 means none."
+    with shared.writing(out, files) as folder:
+        write_frame(folder / "summary.csv", table)
+        write_templates(folder / "templates.csv", found.alignments[0], templates, "cluster")
+        page.Page(
+            f"Clusters in {file.name}",
+            [found.summary()],
+            {"clusters.png": found.plot()},
+            [page.Shown("How many clusters", silhouettes, note), page.of_curves(table)],
+            found.methods(),
+            curves,
+        ).write(folder / files[0])
+    echo(f"{found.summary()}\nWrote {', '.join(files)} to {out}.")
