@@ -26,8 +26,11 @@ def path_of(name: str) -> Path:
     return Path(__file__).with_name(f"{name}.npz")
 
 
-def load(name: str, part: Part) -> tuple[np.ndarray, np.ndarray]:
-    """The (n, channels, T) curves, and their (n, m) landmarks as fractions of the span."""
+def load(name: str, part: Part | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """The (n, channels, T) curves, and their (n, m) landmarks as fractions of the span.
+
+    Without a part, it is all of them, in the order in which they were recorded.
+    """
     with np.load(path_of(name)) as arrays:
-        rows = arrays["development"] == (part == "development")
+        rows = arrays["development"] == (part == "development") if part else slice(None)
         return arrays["curves"][rows].astype(float), arrays["landmarks"][rows]
