@@ -49,9 +49,12 @@ class Design:
 
     def shuffles(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """(1 + count, units): the true groups, and then random ones."""
-        keys = rng.random((count, len(self.groups)))
-        order = np.argsort(keys if self.blocks is None else keys + self.blocks, axis=1)
-        return np.vstack([self.groups, self.groups[order]])
+        small = self.groups.astype(np.min_scalar_type(self.groups.max()))
+        every = np.tile(small, (1 + count, 1))
+        blocks = np.zeros(1) if self.blocks is None else self.blocks
+        for block in np.split(every[1:], np.flatnonzero(np.diff(blocks)) + 1, axis=1):
+            rng.permuted(block, axis=1, out=block)
+        return every
 
 
 class Test(NamedTuple):
@@ -75,11 +78,13 @@ def test(design: Design, values: np.ndarray, shuffles: np.ndarray) -> Test:
     scaled, is_whole = centred / np.sqrt(variances + least[:, None]).ravel(), seen.all()
     largest, first = np.empty(len(shuffles)), None
     for rows in chunks(len(shuffles), scaled.shape[1], values=1 << 18):
-        explained = 0.0
-        for group in range(count):
+        explained, rest, others = 0.0, 0.0, seen.sum(axis=0)
+        for group in range(1, count):
             members = (shuffles[rows] == group).astype(float)
-            sizes = members[:1].sum() if is_whole else members @ seen
-            explained = explained + np.square(members @ scaled) / np.maximum(sizes, 1)
+            sums, sizes = members @ scaled, members[:1].sum() if is_whole else members @ seen
+            explained = explained + np.square(sums) / np.maximum(sizes, 1)
+            rest, others = rest - sums, others - sizes  # of group 0, since all sum to zero
+        explained = explained + np.square(rest) / np.maximum(others, 1)
         largest[rows] = np.max(explained, axis=1)
         first = np.asarray(explained)[0] if first is None else first
     assert first is not None
