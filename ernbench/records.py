@@ -5,10 +5,11 @@ import json
 import re
 from pathlib import Path
 from typing import Any, Literal
+from zipfile import is_zipfile
 
 from pydantic import BaseModel
 
-from ernbench.support import InputError, replacing
+from ernbench.support import InputError, not_ours, replacing
 
 FORMAT = 2
 Status = Literal[
@@ -18,6 +19,7 @@ Status = Literal[
 # subject, which is the paper's network; its variants are not its rivals. A control does not align.
 Role = Literal["reference", "default", "subject", "variant", "control", "rival"]
 FAILURES = ("error", "invalid", "crashed", "memory", "timeout")
+_PLAN_START = re.compile(rb'\{\s*"format": \d+,\s*"jobs": \[|\Z')  # also of one that was cut short
 
 
 class Row(BaseModel):
@@ -84,6 +86,9 @@ class Record(BaseModel):
         """Named by the recipe, so that it never goes with another run's record."""
         return self.path(run).with_suffix(f".{self.recipe[:8]}.npz")
 
+    def has_damaged_sketch(self, run: Path) -> bool:
+        return (path := self.sketch_path(run)).exists() and not is_zipfile(path)
+
 
 def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:20]
@@ -145,21 +150,31 @@ def load(path: Path) -> Record | None:
 
 def save_plan(planned: list[Record], run: Path) -> None:
     """List the jobs of a run, so that one that never ends is a visible gap in the report."""
+    path = run / "plan.json"
+    if path.exists() and not _PLAN_START.match(path.read_bytes()):
+        raise not_ours(path)
     run.mkdir(parents=True, exist_ok=True)
     lines = (record.model_dump_json(exclude_defaults=True) for record in planned)
-    with replacing(run / "plan.json") as temporary:
+    with replacing(path) as temporary:
         jobs = ",\n".join(lines)
         temporary.write_text(f'{{"format": {FORMAT}, "jobs": [\n{jobs}\n]}}\n', "utf-8")
+
+
+def _load_plan(path: Path) -> list[Record]:
+    try:
+        content = json.loads(path.read_bytes())
+        return [_parse({**job, "format": content["format"]}, path) for job in content["jobs"]]
+    except NewerFormat:
+        raise
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path} is damaged, or is no plan. Run the suite again.") from None
 
 
 def load_run(run: Path) -> list[Record]:
     """A run's records in the order of its plan. A job that is still to do is `missing`."""
     found: dict[tuple[str, str, int], Record] = {}
     if (plan := run / "plan.json").is_file():
-        content = json.loads(plan.read_bytes())
-        for fields in content["jobs"]:
-            job = _parse({**fields, "format": content["format"]}, plan)
-            found[job.dataset, job.method, job.seed] = job
+        found = {(job.dataset, job.method, job.seed): job for job in _load_plan(plan)}
     for path in sorted(run.glob("records/*/*.json")):
         if record := load(path):
             place = record.dataset, record.method, record.seed

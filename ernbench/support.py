@@ -34,6 +34,13 @@ class DataNote(UserWarning):
     """How the input was understood, where the user may have meant something else."""
 
 
+def not_ours(path: Path) -> InputError:
+    return InputError(
+        f"{path} would be replaced, and ernbench has no record of writing it. Move it, or choose "
+        "another folder for the output."
+    )
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that does not exist, with a near spelling or else the choices."""
     choices = {choice.lower(): choice for choice in known}

@@ -332,3 +332,34 @@ def test_a_cluster_survives_the_death_of_a_worker(home, tmp_path_factory):
     shutil.rmtree("out")
     run("methods=dpa", "datasets=A")
     assert results().variance[0] == remote.variance[0]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["plan.json", "report/report.tex", "report/manifest.json", "report/tables/alignment.tex"],
+)
+def test_a_users_file_is_never_replaced(home, cli, name):
+    (mine := home / "out" / name).parent.mkdir(parents=True)
+    mine.write_text('{"files": ["mine"]}')
+    status, output = cli(*SETTINGS, "methods=none", "datasets=A")
+    assert status == 2 and name in output and mine.read_text() == '{"files": ["mine"]}'
+    mine.unlink()
+    assert cli(*SETTINGS, "methods=none", "datasets=A")[0] == 0
+
+
+def test_tasks_are_not_exported_among_a_users_tables(home, cli):
+    (home / "data/A/2.csv").write_text("mine")
+    status, output = cli("export", "suite=suite.yaml", "data=data", "out=data")
+    assert status == 2 and "2.csv" in output and (home / "data/A/2.csv").read_text() == "mine"
+    assert [cli("export", "suite=suite.yaml", "data=data", "out=new")[0] for _ in "12"] == [0, 0]
+
+
+@pytest.mark.parametrize("pattern", ["plan.json", "records/A/*.npz"])
+def test_a_truncated_file_is_named_by_report_and_redone_by_run(home, cli, pattern):
+    settings = [*SETTINGS, "methods=dpa", "datasets=A"]
+    cli(*settings)
+    (path,) = (home / "out").glob(pattern)
+    path.write_bytes(path.read_bytes()[:100])
+    status, output = cli("report", "out")
+    assert status == 2 and f"{path.name} is damaged" in output
+    assert cli(*settings)[0] == cli("report", "out")[0] == 0

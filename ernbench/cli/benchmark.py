@@ -19,12 +19,13 @@ def run(settings: Settings = None) -> None:
     """
     from ernbench.harness.run import run_suite
     from ernbench.harness.suite import load_suite
+    from ernbench.report.folder import own_files
+    from ernbench.report.published import read_published
 
     suite = load_suite(settings or [])
+    own_files(suite.folder / "report")  # what stops the report should not surface hours from now
     if suite.published:
-        from ernbench.report.published import read_published
-
-        read_published(suite.published)  # a bad file should not surface hours from now
+        read_published(suite.published)
     try:
         succeeded = run_suite(suite, echo)
     except KeyboardInterrupt:

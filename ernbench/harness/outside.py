@@ -28,8 +28,13 @@ def export_tasks(suite: Suite, folder: Path) -> tuple[int, dict[str, str]]:
 
     Returns the number of tasks, and why each data set that could not be had is missing.
     """
-    index, problems = [], {}
-    for data in data_specs(suite, download=True):
+    index, problems, specs = [], {}, data_specs(suite, download=True)
+    if not (folder / INDEX).exists():  # the index marks a folder of tasks, even unfinished ones
+        if theirs := [x for own in specs for x in (folder / file_name(own.name)).glob("*.csv")]:
+            raise InputError(f"{theirs[0]} is no exported task. Choose another folder for those.")
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / INDEX).touch()
+    for data in specs:
         if data.problem:
             problems[data.name] = data.problem
             continue
@@ -44,7 +49,6 @@ def export_tasks(suite: Suite, folder: Path) -> tuple[int, dict[str, str]]:
                         write_curves(folder / training, task.training.curves)
                     files = [f"{stem}.csv", training, stem + WARPS_SUFFIX]
                     index.append([*map(inert, (data.name, task.label)), task.mix, *files])
-    folder.mkdir(parents=True, exist_ok=True)
     with replacing(folder / INDEX) as path, path.open("w", encoding="utf-8", newline="") as file:
         header = ["dataset", "label", "mix", "curves", "training", "warps"]
         csv.writer(file, lineterminator="\n").writerows([header, *index])

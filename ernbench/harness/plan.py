@@ -47,7 +47,7 @@ def standing(job: Job, run: Path) -> records.Record | None:
         return None
     if job.data.problem:
         return old
-    if old.key != new.key or job.threads not in (None, old.threads):
+    if old.key != new.key or job.threads not in (None, old.threads) or old.has_damaged_sketch(run):
         return None
     return old if old.status == "ok" or old.timeout >= new.timeout else None
 

@@ -1,19 +1,25 @@
 """Writes the report's folder, and leaves alone what is already up to date."""
 
-import json
 import warnings
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
+from pydantic import BaseModel
 
 from ernbench import records
 from ernbench.report.blocks import Picture
 from ernbench.report.published import read_published
-from ernbench.support import InputError, inert, replacing
+from ernbench.support import InputError, inert, not_ours, replacing
 
 _MANIFEST = "manifest.json"
+_DOCUMENTS = "report.html", "report.md", "report.tex", "report.txt", "results.csv"
+
+
+class Manifest(BaseModel, extra="forbid"):
+    source: str | None  # a digest of the records; None while the report is being written
+    files: dict[str, str]
 
 
 def write_report(runs: list[Path], out: Path, published: Path | None, reuse: bool) -> str:
@@ -25,17 +31,29 @@ def write_report(runs: list[Path], out: Path, published: Path | None, reuse: boo
     with FileLock(out / ".lock"):
         loaded = [(run, record) for run in runs for record in records.load_run(run)]
         source = records.digest([theirs, [(r.dataset, r.key, r.finished) for _, r in loaded]])
-        before: dict[str, Any] = {"source": None, "files": {}}
-        with suppress(FileNotFoundError, ValueError):
-            before = json.loads((out / _MANIFEST).read_bytes())
-        intact = all((out / name).exists() for name in before["files"])
-        if not (reuse and intact and before["source"] == source):
-            files = _write(loaded, out, theirs, before["files"])
-            for name in set(before["files"]) - set(files):  # only what an earlier report wrote
+        before = own_files(out)
+        intact = all((out / name).exists() for name in before.files)
+        if not (reuse and intact and before.source == source):
+            files = _write(loaded, out, theirs, before.files)
+            for name in set(before.files) - set(files):  # only what an earlier report wrote
                 if (out / name).resolve().is_relative_to(out.resolve()):
                     (out / name).unlink(missing_ok=True)
-            _store(out / _MANIFEST, json.dumps({"source": source, "files": files}, indent=1))
+            _store(out / _MANIFEST, Manifest(source=source, files=files).model_dump_json(indent=1))
         return (out / "report.txt").read_text("utf-8")
+
+
+def own_files(out: Path, wanted: Iterable[str] = _DOCUMENTS) -> Manifest:
+    """What earlier reports wrote here. Refuses if one of `wanted` is someone else's file."""
+    try:
+        before = Manifest.model_validate_json((out / _MANIFEST).read_bytes())
+    except FileNotFoundError:
+        before = Manifest(source=None, files={})
+    except ValueError:
+        raise not_ours(out / _MANIFEST) from None
+    for name in wanted:
+        if name not in before.files and (out / name).exists():
+            raise not_ours(out / name)
+    return before
 
 
 def _write(
@@ -47,12 +65,18 @@ def _write(
     from ernbench.report.results import gather
 
     results = gather([record for _, record in loaded])
+    if damaged := [r.sketch_path(run) for run, r in loaded if r.has_damaged_sketch(run)]:
+        raise InputError(f"{damaged[0]} is damaged. Run the suite again, or delete that file.")
     sketches = {r.key: path for run, r in loaded if (path := r.sketch_path(run)).exists()}
     parts = sections(results, sketches, theirs)
+    wanted = [*_DOCUMENTS, *(f"tables/{table.name}.tex" for s in parts for table in s.tables)]
+    wanted += [name for s in parts for own in s.pictures if own.draw for name in _names(own)]
+    claimed = dict.fromkeys(wanted, "") | own_files(out, wanted).files  # in case this is cut short
+    _store(out / _MANIFEST, Manifest(source=None, files=claimed).model_dump_json(indent=1))
     files: dict[str, str] = {}
     for section in parts:
         for picture in list(section.pictures):
-            names = [f"figures/{picture.name}.{kind}" for kind in ("png", "pdf")]
+            names = _names(picture)
             fresh = [n for n in names if before.get(n) == picture.source and (out / n).exists()]
             if picture.draw and fresh != names:
                 _draw(picture, [out / name for name in names])
@@ -69,6 +93,10 @@ def _write(
     for name, text in documents.items():
         _store(out / name, text)
     return files | dict.fromkeys(documents, "")
+
+
+def _names(picture: Picture) -> list[str]:
+    return [f"figures/{picture.name}.{kind}" for kind in ("png", "pdf")]
 
 
 def _draw(picture: Picture, paths: list[Path]) -> None:
