@@ -258,7 +258,8 @@ def test_a_method_is_fitted_on_the_split_that_the_protocol_names(home, protocol,
     (record,) = load_run(home / "out")
     told = [float(line.split()[1]) for line in record.log.splitlines() if line.startswith("fit")]
     train, own = (np.loadtxt(f"data/A/A_{name}.tsv")[:, 1:] for name in ("TRAIN", split))
-    assert told[1:] == pytest.approx([own[:8].sum(), train[8:].sum(), train[:8].sum()])
+    assert told[-3:] == pytest.approx([own[:8].sum(), train[8:].sum(), train[:8].sum()])
+    assert set(told[1:-2]) == {told[1]}  # a short fit is timed several times
 
 
 def test_a_classifier_with_its_own_distance_is_labelled(home, cli):
@@ -289,15 +290,17 @@ def test_classifying_changes_no_alignment_score(home, cli):
     assert found[0].variance == found[1].variance and found[1].accuracy > 0.5
 
 
-def test_each_slot_gets_its_own_gpu(home, monkeypatch):
+def test_each_slot_gets_its_own_gpu_and_the_usual_allocator(home, monkeypatch):
     from ernbench.harness import machine
     from ernbench.harness.supervisor import Supervisor
 
     monkeypatch.setattr(machine, "gpus", lambda: ["4", "7"])
     job, seen = plan(load_suite([*SETTINGS[1:], "methods=ern", "device=cuda"]), False)[0], []
     monkeypatch.setattr(subprocess, "Popen", lambda *_, env, **__: seen.append(env))
+    monkeypatch.setenv("MALLOC_TRIM_THRESHOLD_", "65536")
     for index in range(3):
         Supervisor(index)._server(job, threads=1)
+    assert "MALLOC_TRIM_THRESHOLD_" not in seen[0]
     assert [env["CUDA_VISIBLE_DEVICES"] for env in seen] == ["4", "7", "4"]
 
 
@@ -363,3 +366,19 @@ def test_a_truncated_file_is_named_by_report_and_redone_by_run(home, cli, patter
     status, output = cli("report", "out")
     assert status == 2 and f"{path.name} is damaged" in output
     assert cli(*settings)[0] == cli("report", "out")[0] == 0
+
+
+def test_work_that_compiled_is_timed_again(monkeypatch):
+    from numba import njit
+
+    from ernbench.harness import timing
+
+    kernel, clock = njit(lambda x: x + 1), np.zeros(2)
+
+    def work():
+        clock[:] += 1 if kernel.signatures else 100
+        return kernel(1)
+
+    monkeypatch.setattr(timing, "_clocks", clock.copy)
+    assert timing.timed_at_best(work) == (2, (1, 1)) and clock[0] == 101
+    assert timing.timed_at_best(work) == (2, (1, 1)) and clock[0] == 102

@@ -13,7 +13,7 @@ from ernbench.geometry.ends import PINNED
 from ernbench.harness.datasets import Split
 from ernbench.harness.job import Job
 from ernbench.harness.tasks import Task
-from ernbench.harness.timing import timed, timed_at_best
+from ernbench.harness.timing import timed_at_best
 from ernbench.methods import fitting
 from ernbench.methods.aligner import Aligner
 from ernbench.plots import panels
@@ -78,7 +78,8 @@ def fit_and_align(job: Job, model: Aligner, task: Task, scored: Split, beside: b
             model.set_params(smoothing="auto")
         result = fitting.fit(model, own.curves)
         return Solution(Warps(result.even_warps, result.preparation), {}, {}, dict)
-    on_own, fit = timed(partial(fitting.fit, model, own.curves))
+    on_own, fit = timed_at_best(lambda: fitting.fit(clone(model), own.curves))
+    model = on_own.model
     result, align = timed_at_best(partial(fitting.align, model, scored.curves))
     seconds = {"fit_seconds": fit.wall, "fit_cpu_seconds": fit.cpu}
     seconds |= {"align_seconds": align.wall, "align_cpu_seconds": align.cpu}

@@ -20,6 +20,7 @@ from ernbench.harness.job import Job, Outcome
 from ernbench.records import Record
 
 _THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON", "NUMEXPR")
+_SET_BY_DASK = "MALLOC_TRIM_THRESHOLD_"  # it slows methods that allocate much, up to threefold
 _LOG_BYTES = 8_000
 _POLL_SECONDS = 0.1
 
@@ -87,7 +88,7 @@ class Supervisor:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 bufsize=0,
-                env=os.environ | settings,
+                env={k: v for k, v in os.environ.items() if k != _SET_BY_DASK} | settings,
                 start_new_session=True,
             )
         return self._servers[key]

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.core import event
 from sklearn.base import clone
 
 from ernbench.datasets import simulation
@@ -31,11 +32,18 @@ def timed(work: Callable[[], Any]) -> tuple[Any, Seconds]:
 
 
 def timed_at_best(work: Callable[[], Any]) -> tuple[Any, Seconds]:
-    """`timed`, but short work is timed as the best of a few."""
-    result, seconds = timed(work)
+    """`timed`, without Numba's compiling, and short work is timed as the best of a few.
+
+    No toy problem can reach every kernel, so work that compiled or loaded one is timed again.
+    """
+    with event.install_recorder("numba:compiler_lock") as compiling:
+        result, seconds = timed(work)
+    if compiling.buffer:
+        result, seconds = timed(work)
     for _ in range(_REPEATS - 1):
         if seconds.wall < _REPEAT_BELOW:
-            seconds = min(seconds, timed(work)[1])
+            result, again = timed(work)
+            seconds = min(seconds, again)
     return result, seconds
 
 
