@@ -17,13 +17,18 @@ class Entry:
     benchmark_role: Role = "rival"  # the one fact that a subclass does not inherit
     relative_cost: float = 10.0  # against DPA, roughly: a suite runs cheap jobs first
     preload: tuple[str, ...] = ()  # slow imports that jobs may inherit by forking
+    compiles: bool = False  # so do its Numba kernels, which are then compiled once a run
     candidates: Callable[[], dict[str, list[Any]]] = dict  # option values to cross-validate
     screening: Callable[[], dict[str, Any]] = dict  # cheaper options to use meanwhile
 
 
 # By path, so that looking a method up imports no other.
 _OWN: dict[str, dict[str, Any]] = {
-    "ernbench.methods.elastic.method:Elastic": {"benchmark_role": "default", "relative_cost": 1.0},
+    "ernbench.methods.elastic.method:Elastic": {
+        "benchmark_role": "default",
+        "relative_cost": 1.0,
+        "compiles": True,
+    },
     "ernbench.methods.rigid:Shift": {"relative_cost": 0.5},
     "ernbench.nn.network:Network": {"preload": ("torch._dynamo",)},  # an optimiser imports it
     "ernbench.nn.ern:ElasticRegNet": {"benchmark_role": "subject"},

@@ -10,6 +10,7 @@ class DPA(SrvfSearch):
 
     benchmark_role = "reference"
     relative_cost = 1.0
+    compiles = True
 
     def candidates(self) -> dict[str, list[Any]]:
         grid: dict[str, list[Any]] = {}

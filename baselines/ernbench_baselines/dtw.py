@@ -10,6 +10,8 @@ from ernbench.methods import fitting
 from ernbench.methods.aligner import Aligner
 from ernbench.methods.options import Count, Positive
 
+_NUMPY = "numpy"  # unless it is told, tslearn turns each array into text to find its backend
+
 
 class _Barycentre(Aligner):
     """Neither method gives a warp: γ(i) is the mean of j under the alignment matrix A(i, j)."""
@@ -17,6 +19,7 @@ class _Barycentre(Aligner):
     max_length = 8_192  # tslearn keeps several T × T tables
     relative_cost = 100.0
     preload = ("tslearn.barycenters",)
+    compiles = True
 
     def average(self, series: np.ndarray) -> np.ndarray:
         raise NotImplementedError
@@ -62,10 +65,10 @@ class SoftDTW(_Barycentre):
         return softdtw_barycenter(series, gamma=self.gamma, max_iter=self.max_iter)
 
     def matrix(self, curve: np.ndarray) -> np.ndarray:
-        return soft_dtw_alignment(self.barycentre_, curve, gamma=self.gamma)[0]
+        return soft_dtw_alignment(self.barycentre_, curve, gamma=self.gamma, be=_NUMPY)[0]
 
     def gap(self, curve: np.ndarray) -> float:
-        return soft_dtw(self.barycentre_, curve, gamma=self.gamma)
+        return soft_dtw(self.barycentre_, curve, gamma=self.gamma, be=_NUMPY)
 
     def candidates(self) -> dict[str, list[Any]]:
         """Its authors choose the temperature on held-out curves."""
@@ -85,8 +88,8 @@ class DBA(_Barycentre):
 
     def matrix(self, curve: np.ndarray) -> np.ndarray:
         matrix = np.zeros((len(curve), len(curve)))
-        matrix[tuple(np.transpose(dtw_path(self.barycentre_, curve)[0]))] = 1.0
+        matrix[tuple(np.transpose(dtw_path(self.barycentre_, curve, be=_NUMPY)[0]))] = 1.0
         return matrix
 
     def gap(self, curve: np.ndarray) -> float:
-        return dtw(self.barycentre_, curve)
+        return dtw(self.barycentre_, curve, be=_NUMPY)

@@ -30,6 +30,7 @@ class MethodSpec(_Frozen):
     recipe: str  # the digest of all the above that decides the result, but for the seed
     local_modules: dict[str, str] = {}  # the method's own source files, by path within a package
     preload: tuple[str, ...] = ()
+    compiles: bool = False
     cost: float = 0.0
 
 

@@ -89,6 +89,7 @@ def _method_by_seed(suite: Suite, name: str, entry: Method) -> dict[int, MethodS
         recipe=records.digest([decisive, inputs]),
         local_modules=fingerprint.local_modules(module),
         preload=facts.preload,
+        compiles=facts.compiles,
         cost=facts.relative_cost,
         **decisive,
     )

@@ -78,6 +78,7 @@ class Supervisor:
 
     def _server(self, job: Job, threads: int) -> subprocess.Popen[bytes]:
         settings = {f"{name}_NUM_THREADS": str(threads) for name in _THREAD_VARIABLES}
+        settings["NUMBA_THREADING_LAYER"] = "forksafe"
         if job.method.params.get("device") == "cuda" and (gpus := machine.gpus()):
             settings["CUDA_VISIBLE_DEVICES"] = gpus[self.index % len(gpus)]
         key = repr([settings, job.method.preload])

@@ -97,7 +97,7 @@ def _preload(job: Job) -> None:
     """Import what jobs will share, once. A user's own module is only ever imported in a child."""
     for module in job.method.preload:
         import_module(module)
-    if job.method.role in ("reference", "default") and ":" not in job.method.target:
+    if job.method.compiles and ":" not in job.method.target:
         warm_up(make(job.method.target, n_jobs=1), channels=1)  # which loads its compiled kernels
     gc.freeze()
 
