@@ -376,9 +376,9 @@ def test_work_that_compiled_is_timed_again(monkeypatch):
     kernel, clock = njit(lambda x: x + 1), np.zeros(2)
 
     def work():
-        clock[:] += 1 if kernel.signatures else 100
+        clock[:] += 0.125 if kernel.signatures else 0.25
         return kernel(1)
 
     monkeypatch.setattr(timing, "_clocks", clock.copy)
-    assert timing.timed_at_best(work) == (2, (1, 1)) and clock[0] == 101
-    assert timing.timed_at_best(work) == (2, (1, 1)) and clock[0] == 102
+    assert timing.timed_at_best(work) == (2, (0.125, 0.125)) and clock[0] == 0.375
+    assert timing.timed_at_best(work) == (2, (0.125, 0.125)) and clock[0] == 0.5

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import clone
 
 from ernbench.analysis.scoring import Warps
+from ernbench.curves.alignment import Alignment
 from ernbench.geometry.ends import PINNED
 from ernbench.harness.datasets import Split
 from ernbench.harness.job import Job
@@ -78,8 +79,7 @@ def fit_and_align(job: Job, model: Aligner, task: Task, scored: Split, beside: b
             model.set_params(smoothing="auto")
         result = fitting.fit(model, own.curves)
         return Solution(Warps(result.even_warps, result.preparation), {}, {}, dict)
-    on_own, fit = timed_at_best(lambda: fitting.fit(clone(model), own.curves))
-    model = on_own.model
+    (model, on_own), fit = timed_at_best(partial(_fit_afresh, model, own))
     result, align = timed_at_best(partial(fitting.align, model, scored.curves))
     seconds = {"fit_seconds": fit.wall, "fit_cpu_seconds": fit.cpu}
     seconds |= {"align_seconds": align.wall, "align_cpu_seconds": align.cpu}
@@ -90,6 +90,11 @@ def fit_and_align(job: Job, model: Aligner, task: Task, scored: Split, beside: b
         model.details(),
         lambda: {split: alignment.sketch() for split, alignment in shown.items()},
     )
+
+
+def _fit_afresh(unfitted: Aligner, split: Split) -> tuple[Aligner, Alignment]:
+    model = clone(unfitted)
+    return model, fitting.fit(model, split.curves)
 
 
 def _against_truth(scored: Split, solution: Solution) -> dict[str, float]:

@@ -17,6 +17,7 @@ from ernbench.methods.aligner import Aligner
 from ernbench.methods.srvf_search import SearchOptions
 
 _REPEATS, _REPEAT_BELOW = 5, 0.1
+_NEGLIGIBLE = 0.01  # a share of the time, for which long work is not done twice
 
 
 class Seconds(NamedTuple):
@@ -36,9 +37,10 @@ def timed_at_best(work: Callable[[], Any]) -> tuple[Any, Seconds]:
 
     No toy problem can reach every kernel, so work that compiled or loaded one is timed again.
     """
-    with event.install_recorder("numba:compiler_lock") as compiling:
+    compiling: list[float] = []
+    with event.install_timer("numba:compiler_lock", compiling.append):
         result, seconds = timed(work)
-    if compiling.buffer:
+    if sum(compiling) > _NEGLIGIBLE * seconds.wall:
         result, seconds = timed(work)
     for _ in range(_REPEATS - 1):
         if seconds.wall < _REPEAT_BELOW:
