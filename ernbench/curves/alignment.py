@@ -67,7 +67,8 @@ class Alignment:
         """What was chosen and what was found, in plain words."""
         curves, span = self.curves, self.curves.extent()[1]
         size, unit = self.unit
-        smoothed = f"Noise was smoothed over {self.smoothing * span.max() / size:.2g} {unit}."
+        width = float(f"{self.smoothing * span.max() / size:.2g}")
+        smoothed = f"Noise was smoothed over {width:g} {unit}."
         moves = self.largest_shifts / size
         name = id_text(moves.argmax() if curves.ids is None else curves.ids[moves.argmax()])
         moved = (
