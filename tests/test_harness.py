@@ -382,3 +382,9 @@ def test_work_that_compiled_is_timed_again(monkeypatch):
     monkeypatch.setattr(timing, "_clocks", clock.copy)
     assert timing.timed_at_best(work) == (2, (0.125, 0.125)) and clock[0] == 0.375
     assert timing.timed_at_best(work) == (2, (0.125, 0.125)) and clock[0] == 0.5
+
+
+def test_an_option_that_was_set_is_not_tuned(home, cli):
+    for setting, tuned in [("penalty=0", {"smoothing"}), ("max_step=4", {"smoothing", "penalty"})]:
+        cli(*SETTINGS, "methods=dpa", "datasets=A", "classify=true", f"methods.dpa.{setting}")
+        assert set(load_run(home / "out")[0].tuned) == tuned

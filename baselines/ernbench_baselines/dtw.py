@@ -72,7 +72,7 @@ class SoftDTW(_Barycentre):
 
     def candidates(self) -> dict[str, list[Any]]:
         """Its authors choose the temperature on held-out curves."""
-        return {"gamma": [1.0, 0.1, 0.01, 10.0]} if self.gamma == 1 else {}
+        return {"gamma": [1.0, 0.1, 0.01, 10.0]}
 
     def screening(self) -> dict[str, Any]:
         return {"max_iter": min(self.max_iter, 10)}

@@ -1,5 +1,6 @@
 """The nearest-template classifier, for any method."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -30,12 +31,14 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
     Args:
         aligner: a method's name or an unfitted aligner.
         tune: choose among the method's `candidates` by cross-validation on the training curves.
-            An option that was set stays as it is. With a class of one curve, defaults stand.
+            An option that is not at its default stays. With a class of one curve, defaults stand.
+        keep: the names of options that stay even at their defaults.
     """
 
-    def __init__(self, aligner: str | Aligner = "dpa", tune: bool = True) -> None:
-        self.aligner = aligner
-        self.tune = tune
+    def __init__(
+        self, aligner: str | Aligner = "dpa", tune: bool = True, keep: Sequence[str] = ()
+    ) -> None:
+        self.aligner, self.tune, self.keep = aligner, tune, keep
 
     def set_params(self, **params: Any) -> Self:
         """`aligner__penalty` and its like also work where the aligner is given by name."""
@@ -52,7 +55,7 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
             raise InputError(f"There are {len(labels)} labels for {len(curves)} curves.")
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
-        self.best_params_ = _best_options(model, curves, codes) if self.tune else {}
+        self.best_params_ = _best_options(model, self.keep, curves, codes) if self.tune else {}
         model.set_params(**self.best_params_)
         self.preparation_ = fitting.prepare(model, curves)
         self.n_features_in_ = len(self.preparation_.grid)
@@ -95,10 +98,17 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _best_options(model: Aligner, curves: Curves, codes: np.ndarray) -> dict[str, Any]:
+def _best_options(
+    model: Aligner, keep: Sequence[str], curves: Curves, codes: np.ndarray
+) -> dict[str, Any]:
     """The candidate with the best accuracy on held-out training curves."""
-    entry = catalogue.entry(model)
-    grid, smallest = ParameterGrid(entry.candidates()), np.bincount(codes).min()
+    entry, own, usual = catalogue.entry(model), model.get_params(), type(model)().get_params()
+    free = {
+        name: values
+        for name, values in entry.candidates().items()
+        if name not in keep and np.array_equal(own[name], usual[name])
+    }
+    grid, smallest = ParameterGrid(free), np.bincount(codes).min()
     if len(grid) == 1 or smallest < 2 or codes.max() == 0:
         return {}
     rng, share = np.random.default_rng(0), _MOST_CURVES / len(codes)

@@ -75,7 +75,7 @@ def fit_and_align(job: Job, model: Aligner, task: Task, scored: Split, beside: b
     if is_told and "ends" not in job.method.params:  # as a user would know that curves are cut
         model.set_params(ends=scored.ends.name)
     if beside:
-        if not job.method.own_smoothing and "smoothing" in model.get_params():
+        if "smoothing" not in job.method.own_options and "smoothing" in model.get_params():
             model.set_params(smoothing="auto")
         result = fitting.fit(model, own.curves)
         return Solution(Warps(result.even_warps, result.preparation), {}, {}, dict)

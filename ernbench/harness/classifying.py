@@ -14,10 +14,12 @@ from ernbench.methods.aligner import Aligner
 
 def classify(method: MethodSpec, model: Aligner, train: Split, test: Split) -> dict[str, Any]:
     """The fields that classifying adds to a record."""
-    if method.tune and not method.own_smoothing:  # the suite's smoothing is for scoring alone
+    if method.tune and "smoothing" not in method.own_options:  # the suite's is for scoring alone
         free = clone(model).set_params(smoothing="auto")
         model = free if "smoothing" in catalogue.entry(free).candidates() else model
-    classifier = NearestTemplate(model, tune=method.tune).fit(train.curves, train.labels)
+    classifier = NearestTemplate(model, method.tune, method.own_options).fit(
+        train.curves, train.labels
+    )
     return {
         "accuracy": float(classifier.score(test.curves, test.labels)),
         "test_curves": len(test.labels),

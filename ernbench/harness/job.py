@@ -25,7 +25,7 @@ class MethodSpec(_Frozen):
     protocol: Protocol
     classify: bool = False
     tune: bool = False
-    own_smoothing: bool = False  # its entry sets one, which then holds for every part of the job
+    own_options: list[str] = []  # that its entry sets, which then hold for every part of the job
     code: str  # the digest of the method's code
     recipe: str  # the digest of all the above that decides the result, but for the seed
     local_modules: dict[str, str] = {}  # the method's own source files, by path within a package

@@ -77,7 +77,7 @@ def _method_by_seed(suite: Suite, name: str, entry: Method) -> dict[int, MethodS
         "protocol": entry.protocol or suite.protocol,
         "classify": suite.classify and suite.part == "reported",
         "tune": suite.classify and suite.tune,
-        "own_smoothing": "smoothing" in (entry.model_extra or {}),
+        "own_options": sorted(entry.model_extra or {}),
         "code": fingerprint.code_digest(module),
     }
     inputs = [fingerprint.file_digest(path) for path in model.input_files()]
