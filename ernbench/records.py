@@ -46,6 +46,7 @@ class Record(BaseModel):
     method: str
     seed: int
     recipe: str = ""  # digest of all that decides the result, but for the seed
+    code: str = ""  # digest of the method's code
     implementation: str  # the name of the method's class
     role: Role = "rival"
     params: dict[str, Any] = {}

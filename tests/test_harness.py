@@ -109,9 +109,28 @@ def test_only_what_changed_runs_again(home):
     assert run("methods=none,mine:M")[0] == 0
     assert due("seeds=3", "timeout=1h", methods="mine:M,none") == []
     assert due("methods.mine:M.power=2") == ["A  mine:M", "B  mine:M"]
+    (home / "helper.py").write_text("POWER = 1.0  # a comment\n")
+    assert due() == []
     write_dataset(home / "data", "B", seed=5)
-    (home / "helper.py").write_text("POWER = 1.0  # edited\n")
+    (home / "helper.py").write_text("POWER = 2 / 2\n")
     assert due() == ["A  mine:M", "B  mine:M", "B  none"]
+    run("methods=mine:M", "datasets=B")
+    assert results().method.drop_duplicates().str.startswith("mine:M (code=").sum() == 2
+
+
+def test_a_job_is_due_again_when_a_library_that_it_uses_changes(home, monkeypatch):
+    from ernbench.harness import fingerprint, machine
+
+    def recipes():
+        fingerprint.libraries.cache_clear()
+        jobs = plan(load_suite([*SETTINGS[1:], "methods=dpa,dba", "datasets=A"]), False)
+        return [job.method.recipe for job in jobs]
+
+    before = recipes()
+    with monkeypatch.context() as patch:
+        patch.setitem(machine.versions(), "tslearn", "99")
+        assert np.equal(before, recipes()).tolist() == [True, False]
+    assert recipes() == before
 
 
 def test_every_fault_becomes_a_row_and_the_run_goes_on(home):

@@ -9,6 +9,7 @@ from importlib.machinery import PathFinder
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
+from ernbench.harness.machine import versions
 from ernbench.records import digest
 
 OURS = ("ernbench", "ernbench_baselines")
@@ -36,11 +37,22 @@ def _source(module: str) -> Path | None:
 
 
 @cache
+def _tree(path: Path) -> ast.Module:
+    return ast.parse(path.read_bytes() if path.suffix == ".py" else b"")
+
+
+@cache
+def _code_of(path: Path) -> str:
+    """A digest that comments and layout do not change."""
+    return digest(ast.unparse(_tree(path))) if path.suffix == ".py" else file_digest(path)
+
+
+@cache
 def _imports(module: str, path: Path) -> list[str]:
     """Every name that the file imports, also inside functions, and their packages."""
     package = module if path.name == "__init__.py" else module.rpartition(".")[0]
     names = [package] if package else []
-    for node in ast.walk(ast.parse(path.read_bytes() if path.suffix == ".py" else b"")):
+    for node in ast.walk(_tree(path)):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and (package or not node.level):
@@ -71,7 +83,18 @@ def is_installed(path: Path) -> bool:
 
 @cache
 def code_digest(module: str) -> str:
-    return digest({name: file_digest(path) for name, path in sources(module).items()})
+    return digest({name: _code_of(path) for name, path in sources(module).items()})
+
+
+@cache
+def libraries(module: str) -> dict[str, str]:
+    """The versions of the numerical libraries that a method's code imports."""
+    tops = {x.split(".")[0] for own in sources(module).items() for x in _imports(*own)}
+    return {
+        name: version
+        for name, version in versions().items()
+        if name.replace("scikit-learn", "sklearn") in tops - set(OURS)
+    }
 
 
 @cache

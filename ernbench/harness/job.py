@@ -80,6 +80,7 @@ class Job(_Frozen):
             method=method.name,
             seed=self.seed,
             recipe="" if data.problem else digest(decisive),
+            code=method.code,
             implementation=method.implementation,
             role=method.role,
             params=method.resolved,

@@ -86,7 +86,7 @@ def _method_by_seed(suite: Suite, name: str, entry: Method) -> dict[int, MethodS
         target=entry.method or name,
         role=facts.benchmark_role,
         params=params,
-        recipe=records.digest([decisive, inputs]),
+        recipe=records.digest([decisive, inputs, fingerprint.libraries(module)]),
         local_modules=fingerprint.local_modules(module),
         preload=facts.preload,
         compiles=facts.compiles,

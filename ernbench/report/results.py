@@ -122,6 +122,8 @@ def machine(record: Record) -> str:
 
 def gather(records: list[Record]) -> Results:
     records, superseded = _current(_named(records))
+    by_code = _distinguish(records, "method", lambda r: {"code": r.code[:6]} if r.code else {})
+    records = [r.model_copy(update={"method": by_code[id(r)]}) for r in records]
     rows = pd.DataFrame([row for k, r in enumerate(records) for row in _rows(r, k)])
     rows = rows.reindex(columns=[*_COLUMNS, "record"])
     rows = rows.astype({c: object if c in _TEXT else float for c in _COLUMNS if c != "seed"})
