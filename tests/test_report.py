@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -10,7 +11,7 @@ from ernbench import records
 from ernbench.records import Record, Row
 from ernbench.report.folder import write_report
 from ernbench.report.results import gather
-from ernbench.report.statistics import exponent, groups, rank
+from ernbench.report.statistics import exponent, groups, rank, undivided
 
 
 def record(dataset, method, *variances, seed=0, before=1.0, **fields):
@@ -187,3 +188,26 @@ def test_a_record_of_a_later_format_is_refused(tmp_path):
 def test_exponent():
     sizes = pd.Series([10.0, 100, 1000])
     assert exponent(sizes, 3 * sizes**2) == pytest.approx(2)
+
+
+def test_a_bar_of_the_diagram_never_spans_a_pair_that_differs():
+    ranking, rng = (
+        rank("score", pd.DataFrame([range(7)], columns=[*"abcdefg"])),
+        np.random.default_rng(0),
+    )
+    for _ in range(100):
+        differs = np.triu(rng.random((7, 7)) < 0.2, 1)
+        holm = pd.DataFrame(1.0 - (differs | differs.T), [*"abcdefg"], [*"abcdefg"])
+        runs = [
+            (a, b) for a, b in combinations(range(7), 2) if not differs[a : b + 1, a : b + 1].any()
+        ]
+        longest = [x for x in runs if sum(a <= x[0] and x[1] <= b for a, b in runs) == 1]
+        assert undivided(replace(ranking, holm=holm)) == longest
+
+
+def test_figures_have_no_type_3_fonts(tmp_path):
+    report(
+        tmp_path, [record(name, method, k + 1.0) for name in "AB" for k, method in enumerate("xyz")]
+    )
+    figures = [path.read_bytes() for path in tmp_path.glob("report/figures/*.pdf")]
+    assert figures and not any(b"/Type3" in content for content in figures)

@@ -6,18 +6,29 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ernbench.report.statistics import ALPHA, RANKED, Ranking
+from ernbench.report.statistics import RANKED, Ranking, undivided
 
 _MOST_PAIRS = 15
 
 
 def critical_difference(ranking: Ranking) -> Figure:
-    from scikit_posthocs import critical_difference_diagram
-
-    figure = Figure(figsize=(8, 1.4 + 0.17 * len(ranking.ranks)), layout="constrained")
-    axes = figure.subplots()
-    critical_difference_diagram(ranking.ranks, ranking.holm, alpha=ALPHA, ax=axes)
-    axes.set_title(f"Mean rank on {RANKED[ranking.score]}, {len(ranking.values)} {ranking.unit}s")
+    """Each method at its mean rank, and a bar beside each run of them that no test parts."""
+    ranks, runs = ranking.ranks.sort_values(kind="stable"), undivided(ranking)
+    figure = Figure(figsize=(6, 0.9 + 0.2 * len(ranks)), layout="constrained")
+    axes, beside = figure.subplots(1, 2, sharey=True, width_ratios=[24, len(runs) + 1])
+    rows = np.arange(len(ranks))
+    axes.hlines(rows, 1, ranks, color="0.85", lw=0.8)
+    axes.plot(ranks, rows, "o", color="0.1", ms=4, clip_on=False)
+    axes.set_yticks(rows, [f"{name}  {rank:.2f}" for name, rank in ranks.items()], size=9)
+    axes.set(xlim=(1, max(len(ranks), 2)), ylim=(len(ranks) - 0.5, -0.5))
+    axes.set_xlabel(
+        f"Mean rank on {RANKED[ranking.score]}, {len(ranking.values)} {ranking.unit}s (1 is best)"
+    )
+    axes.spines[["top", "right"]].set_visible(False)
+    for k, (first, last) in enumerate(runs):
+        beside.plot([k, k], [first, last], color="0.1", lw=2.5)
+    beside.set_xlim(-1, len(runs))
+    beside.set_axis_off()
     return figure
 
 

@@ -100,11 +100,12 @@ def _names(picture: Picture) -> list[str]:
 
 
 def _draw(picture: Picture, paths: list[Path]) -> None:
+    from matplotlib import rc_context
     from matplotlib.text import Text
 
     assert picture.draw
     paths[0].parent.mkdir(exist_ok=True)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3
         warnings.filterwarnings("ignore", "Glyph|Data has no positive|Attempting to set identical")
         figure = picture.draw()
         for text in figure.findobj(Text):

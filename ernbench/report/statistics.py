@@ -75,6 +75,19 @@ def rank(score: str, values: pd.DataFrame, fields: pd.Series | None = None) -> R
     )
 
 
+def undivided(ranking: Ranking) -> list[tuple[int, int]]:
+    """The longest runs of methods, by their places in rank order, in which no pair differs."""
+    order = ranking.ranks.sort_values(kind="stable").index
+    differs, runs, last = ranking.holm.loc[order, order].to_numpy() < ALPHA, [], 0
+    for first in range(len(order)):
+        reach = last = max(last, first)
+        while last + 1 < len(order) and not differs[first : last + 1, last + 1].any():
+            last += 1
+        if last > reach:
+            runs.append((first, last))
+    return runs
+
+
 def _wilcoxon(differences: pd.Series) -> float:
     """Two-sided, without the zeros. Differences that only rounding tells apart are ties."""
     values = np.array([float(f"{x:.7g}") for x in differences if x])
