@@ -407,3 +407,36 @@ def test_an_option_that_was_set_is_not_tuned(home, cli):
     for setting, tuned in [("penalty=0", {"smoothing"}), ("max_step=4", {"smoothing", "penalty"})]:
         cli(*SETTINGS, "methods=dpa", "datasets=A", "classify=true", f"methods.dpa.{setting}")
         assert set(load_run(home / "out")[0].tuned) == tuned
+
+
+def test_a_cluster_without_workers_is_announced(home):
+    from distributed import LocalCluster
+
+    with LocalCluster(0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+        process = start(f"cluster={cluster.scheduler_address}")
+        lines = [process.stdout.readline() for _ in range(2)]
+        process.terminate()
+        assert finish(process)[0] == 130 and "no workers" in lines[1]
+
+
+def test_a_groups_memory_limit_holds_for_those_inside_it(tmp_path):
+    from ernbench.harness.machine import memory
+
+    assert memory(tmp_path) == psutil.virtual_memory().total
+    files = {"proc/self/cgroup": "0::/job/step\n", "sys/fs/cgroup/job/memory.max": "5000\n"}
+    for name, text in (files | {"sys/fs/cgroup/job/step/memory.max": "max\n"}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert memory(tmp_path) == 5000
+
+
+def test_windows_is_told_where_jobs_run(home, cli, monkeypatch):
+    monkeypatch.delattr(os, "fork")
+    status, output = cli(*SETTINGS)
+    assert status == 2 and "WSL" in output
+
+
+def test_a_console_that_lacks_characters_still_gets_the_report(home):
+    (home / "suite.yaml").write_text("datasets: [A]\nmethods: {γ: {method: none}}\n", "utf-8")
+    status, output = run(env=os.environ | {"PYTHONIOENCODING": "cp1252"}, encoding="cp1252")
+    assert status == 0 and "\\u03b3" in output and "-----" in output

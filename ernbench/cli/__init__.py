@@ -3,6 +3,7 @@
 import atexit
 import errno
 import gc
+import io
 import re
 import sys
 
@@ -35,6 +36,8 @@ def main() -> None:
     Any other exception is a fault in ernbench or in a method, and keeps its traceback.
     """
     gc.set_threshold(500_000)  # imports make many objects and no garbage
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a character of a name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="ernbench")
     except (InputError, OSError) as error:

@@ -10,18 +10,23 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
+from joblib import cpu_count  # which obeys a container's quota
+
 from ernbench.harness.job import Job, Outcome
 from ernbench.harness.locating import members
 from ernbench.harness.suite import Suite
 from ernbench.harness.supervisor import Interrupted, Supervisor, default_memory
-from ernbench.support import InputError, cpu_count
+from ernbench.support import InputError
 
 # How many jobs to have under way, and the function that runs one
 Engine = tuple[int, Callable[[Job], Outcome]]
+_WATCH_SECONDS = 2
 
 
 @contextmanager
 def local(suite: Suite, stop: threading.Event) -> Iterator[Engine]:
+    if not hasattr(os, "fork"):
+        raise InputError("Jobs run only on Linux and macOS. On Windows, use WSL or cluster=.")
     count = suite.workers or 1
     supervisors = [Supervisor(index) for index in range(count)]
     idle: SimpleQueue[Supervisor] = SimpleQueue()
@@ -44,7 +49,7 @@ def local(suite: Suite, stop: threading.Event) -> Iterator[Engine]:
 
 
 @contextmanager
-def cluster(suite: Suite, stop: threading.Event) -> Iterator[Engine]:
+def cluster(suite: Suite, stop: threading.Event, say: Callable[[str], None]) -> Iterator[Engine]:
     """Files travel with each job, so the workers need no shared file system."""
     try:
         from distributed import Client, KilledWorker
@@ -77,7 +82,17 @@ def cluster(suite: Suite, stop: threading.Event) -> Iterator[Engine]:
         future.cancel()
         raise Interrupted
 
+    def watch() -> None:
+        had_workers = True
+        while not stop.wait(_WATCH_SECONDS):
+            with suppress(Exception):  # `place` reports a scheduler that is lost
+                has_workers = bool(client.nthreads())
+                if had_workers and not has_workers:
+                    say("The cluster has no workers. Waiting for one; Ctrl-C keeps finished jobs.")
+                had_workers = has_workers
+
     with Client(suite.cluster, timeout=20, set_as_default=False) as client:
+        threading.Thread(target=watch, daemon=True).start()
         yield suite.workers or max(2 * sum(client.nthreads().values()), 32), place
 
 

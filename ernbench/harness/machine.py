@@ -5,10 +5,13 @@ import platform
 import re
 import shutil
 import subprocess
+import sys
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+
+import psutil
 
 _LIBRARIES = "ernbench numpy scipy numba scikit-learn torch tslearn fdasrsf fdars".split()  # noqa: SIM905
 _PATH = re.compile(r"""(?<=["'])/[^"'\n]*/|(?<![\w.>/:])/(?:[^\s"'/]+/)+""")
@@ -17,6 +20,8 @@ _PATH = re.compile(r"""(?<=["'])/[^"'\n]*/|(?<![\w.>/:])/(?:[^\s"'/]+/)+""")
 @cache
 def cpu_model() -> str:
     """The CPU's name with its family and model, since a virtual machine often hides the rest."""
+    if sys.platform == "darwin":  # where `platform` calls every Apple chip "arm"
+        return _output("/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string") or platform.machine()
     if not (info := Path("/proc/cpuinfo")).exists():
         return platform.processor() or platform.machine()
     fields = dict(re.findall(r"^(.+?)\s*: (.+)$", info.read_text(), re.MULTILINE))
@@ -41,8 +46,24 @@ def gpus() -> list[str]:
         return [device for device in visible.split(",") if device]
     if not shutil.which("nvidia-smi"):
         return []
-    listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, check=False)
-    return re.findall(r"^GPU (\d+):", listing.stdout, re.MULTILINE)
+    return re.findall(r"^GPU (\d+):", _output("nvidia-smi", "-L"), re.MULTILINE)
+
+
+def _output(*command: str) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+
+
+def memory(root: Path = Path("/")) -> int:
+    """The bytes that this process may use: the machine's, or less in a container or under Slurm."""
+    limits, own = [psutil.virtual_memory().total], root / "proc/self/cgroup"
+    for line in own.read_text().splitlines() if own.exists() else []:
+        _, controllers, path = line.split(":", 2)
+        name = "memory.limit_in_bytes" if controllers else "memory.max"  # cgroups 1 and 2
+        for group in (Path(path), *Path(path).parents):
+            with suppress(OSError, ValueError):  # no such file, or no limit
+                file = root / "sys/fs/cgroup" / controllers / group.relative_to("/") / name
+                limits.append(int(file.read_text()))
+    return min(limits)
 
 
 def scrub(text: str) -> str:

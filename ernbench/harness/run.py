@@ -51,16 +51,18 @@ def run_suite(suite: Suite, say: Callable[[str], None] = print) -> bool:
         say(f"[{len(ended)}/{total}] {name}: {record.status} {record.reason}".rstrip())
 
     if due:
-        _run_jobs(suite, due, announce)
+        _run_jobs(suite, due, announce, say)
     statuses = {record.status for record in ended}
     idle_shard = suite.shard[1] > 1 and not ended and not absent
     return idle_shard or ("ok" in statuses and statuses.isdisjoint(records.FAILURES))
 
 
-def _run_jobs(suite: Suite, jobs: list[Job], on_record: Callable[[Record], None]) -> None:
+def _run_jobs(
+    suite: Suite, jobs: list[Job], on_record: Callable[[Record], None], say: Callable[[str], None]
+) -> None:
     stop = threading.Event()
-    engine = engines.cluster if suite.cluster else engines.local
-    with _sigterm_interrupts(), engine(suite, stop) as (count, place):
+    engine = engines.cluster(suite, stop, say) if suite.cluster else engines.local(suite, stop)
+    with _sigterm_interrupts(), engine as (count, place):
 
         def finish(job: Job) -> Record:
             record, sketch = place(job)

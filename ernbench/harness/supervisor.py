@@ -149,4 +149,4 @@ def _resident(pid: int) -> int:
 
 def default_memory(slots: int) -> float:
     """A job's share of this machine's memory."""
-    return 0.9 * psutil.virtual_memory().total / slots
+    return 0.9 * machine.memory() / slots

@@ -16,6 +16,7 @@ from rich.text import Text
 from ernbench.report.blocks import Bold, Section, Table
 
 _TERMINAL_ROWS = 100
+_PLAIN = box.Box(str(box.SIMPLE_HEAD).replace("─", "-"), ascii=True)
 _LATEX = {
     **{c: f"\\{c}" for c in "&%$#_{}"},
     **{c: f"{{{c}}}" for c in "[]*"},
@@ -93,7 +94,7 @@ def _terminal(sections: list[Section]) -> str:
 
 
 def _rich(table: Table) -> RichTable:
-    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
+    drawn = RichTable(box=_PLAIN, show_edge=False, padding=(0, 1, 0, 0))
     for k, heading in enumerate(table.header):
         short = Text(heading.replace(" ", "\n", 1) if k >= table.labels else heading)
         justify = "left" if k < table.labels else "right"
