@@ -60,3 +60,29 @@ def test_listing(cli):
     assert all(name in cli("list")[1] for name in ("ucr128", "ern-cascade"))
     assert "GunPoint " in cli("list", "datasets")[1]
     assert cli("list", "methds") == (2, "Error: Unknown list 'methds'. Did you mean 'methods'?\n")
+
+
+def test_a_busy_archive_is_waited_for_and_a_refusal_fails_the_run(
+    server, tmp_path, monkeypatch, cli
+):
+    from urllib.error import HTTPError
+
+    from aeon.datasets import _data_loaders
+
+    serve, codes, pauses = _data_loaders._download_all_zenodo_files, [], []
+
+    def refusing(*arguments):
+        if codes:
+            raise ValueError("Failed") from HTTPError("", codes.pop(0), "Refused", None, None)
+        return serve(*arguments)
+
+    monkeypatch.setattr(_data_loaders, "_download_all_zenodo_files", refusing)
+    monkeypatch.setattr(archive, "sleep", pauses.append)
+    codes += [429, 503]
+    assert archive.obtain("Coffee", tmp_path / "first", offline=False) and pauses == [60, 4]
+    write_dataset(tmp_path, "A")
+    for refusals in ([404], [429] * 5):
+        codes += refusals
+        status, output = cli("run", "datasets=A,Coffee", "methods=none", "data=.", "offline=false")
+        assert status == 1 and "download failed" in output and not codes
+    assert len(pauses) == 6

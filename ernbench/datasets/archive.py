@@ -1,18 +1,28 @@
 """Finds the data sets of the UCR and UEA archives on disk, and downloads those that are not."""
 
+import sys
 import tempfile
+from http import HTTPStatus
 from importlib.util import find_spec
 from pathlib import Path
 from runpy import run_path
+from time import sleep
+from urllib.error import HTTPError
 
 from ernbench.curves.validation import as_curves
 from ernbench.io.files import read_table
 
 _SUFFIXES = (".tsv", ".ts", ".txt", ".arff", "")
+_TRIES = 5
+_WINDOW = 60  # seconds, in which Zenodo allows a guest 60 requests
 
 
 class Unavailable(Exception):
     """A data set cannot be had. The message says why, and where to put its files."""
+
+
+class DownloadFailed(Unavailable):
+    """It was tried, so a run that goes on without it has not done what was asked."""
 
 
 def bundled_folder() -> Path:
@@ -50,10 +60,26 @@ def obtain(name: str, root: Path, offline: bool, download: bool = True) -> dict[
     advice = f"Put {name}_TRAIN.tsv and {name}_TEST.tsv (or .ts) in {name}/ under the data folder."
     if offline or not download:
         raise Unavailable(f"Not on disk{', and offline=true' * offline}. {advice}")
-    try:
-        return _download(name, root)
-    except Exception as error:  # the network, the server's files and the disk can all fail
-        raise Unavailable(f"The download failed ({error}). {advice}") from error
+    print(f"Downloading {name}.", file=sys.stderr)
+    attempt = 0
+    while True:
+        attempt += 1
+        try:
+            return _download(name, root)
+        except Exception as error:  # the network, the server's files and the disk can all fail
+            if attempt == _TRIES or (pause := _pause(error, attempt)) is None:
+                raise DownloadFailed(f"The download failed ({error}). {advice}") from error
+        print(f"The archive is busy. Trying again in {pause} s.", file=sys.stderr)
+        sleep(pause)
+
+
+def _pause(error: BaseException | None, attempt: int) -> int | None:
+    """Seconds to wait, if the server's answer says that it is worth trying again."""
+    while error and not isinstance(error, HTTPError):  # aeon wraps it
+        error = error.__cause__
+    if isinstance(error, HTTPError) and error.code == HTTPStatus.TOO_MANY_REQUESTS:
+        return _WINDOW
+    return 2**attempt if isinstance(error, HTTPError) and error.code >= 500 else None
 
 
 def _download(name: str, root: Path) -> dict[str, Path]:

@@ -46,6 +46,7 @@ class DataSpec(_Frozen):
     digest: str = ""
     cost: float = 0.0
     problem: str = ""  # why the data cannot be had
+    download_failed: bool = False
 
 
 class Job(_Frozen):

@@ -57,7 +57,8 @@ def _locate(suite: Suite, name: str, dataset: Dataset, download: bool) -> DataSp
         else:
             files = archive.obtain(name, root, suite.offline, download)
     except archive.Unavailable as error:
-        return spec(problem=str(error).replace(str(root), "<data>"))
+        failed = isinstance(error, archive.DownloadFailed)
+        return spec(problem=str(error).replace(str(root), "<data>"), download_failed=failed)
     every = [own for path in files.values() for own in members(path)]
     with every[0].open("rb") as file:
         file.seek(every[0].stat().st_size // 2)

@@ -15,17 +15,18 @@ from ernbench.support import counted
 
 
 def run_suite(suite: Suite, say: Callable[[str], None] = print) -> bool:
-    """Run or resume the suite in its folder. Returns whether all that could start succeeded.
+    """Run or resume the suite in its folder. Returns whether no job or download failed.
 
     Ctrl-C and SIGTERM stop every child and raise KeyboardInterrupt; finished jobs are kept.
     """
     everything = plan.plan(suite, download=not suite.dry_run)
-    ended, absent, due = [], [], []
+    ended, absent, due, downloaded = [], [], [], True
     for job in plan.shard(everything, suite):
         if record := plan.standing(job, suite.folder):
             ended.append(record)
         elif job.data.problem:
             absent.append(job.record())
+            downloaded &= not job.data.download_failed
         else:
             due.append(job)
     due.sort(key=lambda job: job.cost)
@@ -54,7 +55,7 @@ def run_suite(suite: Suite, say: Callable[[str], None] = print) -> bool:
         _run_jobs(suite, due, announce, say)
     statuses = {record.status for record in ended}
     idle_shard = suite.shard[1] > 1 and not ended and not absent
-    return idle_shard or ("ok" in statuses and statuses.isdisjoint(records.FAILURES))
+    return idle_shard or (downloaded and "ok" in statuses and statuses.isdisjoint(records.FAILURES))
 
 
 def _run_jobs(
