@@ -25,10 +25,12 @@ jobs:
           restore-keys: asv-
       - run: make bench
       - uses: actions/cache/save@v4
+        if: ${{ !cancelled() }}
         with:
           path: results/asv/*/
           key: asv-${{ github.run_id }}
       - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
         with:
           name: asv
           include-hidden-files: true
