@@ -184,7 +184,7 @@ def test_the_command_never_overwrites_its_input_or_leaves_half(cli, frame, tmp_p
     status, printed = cli("align", "aligned.csv", "-o", ".")
     assert status == 2 and "overwrite" in printed
 
-    def full_disk(*_):
+    def full_disk(*_, **__):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(ernbench.Alignment, "plot", full_disk)

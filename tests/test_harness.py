@@ -328,7 +328,7 @@ def test_a_cluster_survives_the_death_of_a_worker(home, tmp_path_factory):
 
     elsewhere = tmp_path_factory.mktemp("workers")  # they see neither the data nor the method
     with (
-        LocalCluster(0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
         Client(cluster) as client,
     ):
         address = cluster.scheduler_address
@@ -412,7 +412,7 @@ def test_an_option_that_was_set_is_not_tuned(home, cli):
 def test_a_cluster_without_workers_is_announced(home):
     from distributed import LocalCluster
 
-    with LocalCluster(0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         process = start(f"cluster={cluster.scheduler_address}")
         lines = [process.stdout.readline() for _ in range(2)]
         process.terminate()

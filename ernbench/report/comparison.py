@@ -1,6 +1,7 @@
 """The sections that sum up across data sets: means, ranks, tests, and scaling."""
 
 from functools import partial
+from inspect import getsource
 from itertools import combinations
 from typing import Any
 
@@ -27,7 +28,9 @@ _COSTS = {"fit_seconds": "Fit (s)", "align_seconds": "Align (s)", "memory": "Add
 
 
 def picture(name: str, caption: str, draw: Any, content: Any, shown: pd.DataFrame) -> Picture:
-    return Picture(name, caption, partial(draw, content), digest(shown.to_csv()))
+    return Picture(
+        name, caption, partial(draw, content), digest([shown.to_csv(), getsource(figures)])
+    )
 
 
 def compare(results: Results, group: Group, suffix: str, terms: str) -> Section:

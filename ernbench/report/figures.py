@@ -15,9 +15,11 @@ def critical_difference(ranking: Ranking) -> Figure:
     """Each method at its mean rank, and a bar beside each run of them that no test parts."""
     ranks, runs = ranking.ranks.sort_values(kind="stable"), undivided(ranking)
     figure = Figure(figsize=(6, 0.9 + 0.2 * len(ranks)), layout="constrained")
-    axes, beside = figure.subplots(1, 2, sharey=True, width_ratios=[24, len(runs) + 1])
+    axes, beside = figure.subplots(
+        1, 2, sharey=True, width_ratios=[24, len(runs) + 1], gridspec_kw={"wspace": 0}
+    )
     rows = np.arange(len(ranks))
-    axes.hlines(rows, 1, ranks, color="0.85", lw=0.8)
+    axes.grid(axis="y", color="0.85")
     axes.plot(ranks, rows, "o", color="0.1", ms=4, clip_on=False)
     axes.set_yticks(rows, [f"{name}  {rank:.2f}" for name, rank in ranks.items()], size=9)
     axes.set(xlim=(1, max(len(ranks), 2)), ylim=(len(ranks) - 0.5, -0.5))
