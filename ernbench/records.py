@@ -50,6 +50,7 @@ class Record(BaseModel):
     implementation: str  # the name of the method's class
     role: Role = "rival"
     params: dict[str, Any] = {}
+    changed: list[str] = []  # the options that its entry set to other than their defaults
     protocol: str
     classes: str  # "all", "one", or the label that was asked for
     data_digest: str = ""

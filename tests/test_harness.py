@@ -407,6 +407,10 @@ def test_an_option_that_was_set_is_not_tuned(home, cli):
     for setting, tuned in [("penalty=0", {"smoothing"}), ("max_step=4", {"smoothing", "penalty"})]:
         cli(*SETTINGS, "methods=dpa", "datasets=A", "classify=true", f"methods.dpa.{setting}")
         assert set(load_run(home / "out")[0].tuned) == tuned
+    text = (home / "out/report/report.md").read_text("utf-8").replace("\\", "")
+    assert (
+        "| dpa | max_step=4 | penalty, smoothing |" in text and "defaults: dpa (max_step=4)" in text
+    )
 
 
 def test_a_cluster_without_workers_is_announced(home):

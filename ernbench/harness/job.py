@@ -26,6 +26,7 @@ class MethodSpec(_Frozen):
     classify: bool = False
     tune: bool = False
     own_options: list[str] = []  # that its entry sets, which then hold for every part of the job
+    changed: list[str] = []  # those of them that differ from the defaults
     code: str  # the digest of the method's code
     recipe: str  # the digest of all the above that decides the result, but for the seed
     local_modules: dict[str, str] = {}  # the method's own source files, by path within a package
@@ -85,6 +86,7 @@ class Job(_Frozen):
             implementation=method.implementation,
             role=method.role,
             params=method.resolved,
+            changed=method.changed,
             protocol=method.protocol,
             classes=data.classes,
             data_digest=data.digest,

@@ -81,7 +81,9 @@ def _method_by_seed(suite: Suite, name: str, entry: Method) -> dict[int, MethodS
         "code": fingerprint.code_digest(module),
     }
     inputs = [fingerprint.file_digest(path) for path in model.input_files()]
+    usual = _public(type(model)().get_params(deep=False))
     spec = MethodSpec(
+        changed=[k for k in decisive["own_options"] if k in resolved and resolved[k] != usual[k]],
         name=name,
         target=entry.method or name,
         role=facts.benchmark_role,

@@ -27,6 +27,7 @@ class Table:
     rows: list[list[str]]
     labels: int = 1  # leading columns of text
     terminal: bool = False
+    wrapped: dict[int, float] = field(default_factory=dict)  # columns of prose: shares of the width
 
 
 @dataclass(frozen=True)

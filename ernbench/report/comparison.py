@@ -104,6 +104,8 @@ def _summary(results: Results, group: Group, suffix: str, terms: str) -> Table:
         f"weigh equally. Each covers what all methods have a figure for ({'; '.join(counts)}). No "
         f"winner is declared on a variance. {ABOUT_PINCHING} {terms}"
     )
+    if changed := [f"{m} ({own})" for m, own in results.changes().items() if m in methods]:
+        caption += f" Not at their defaults: {'; '.join(changed)}."
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     return Table(f"summary{suffix}", caption, list(columns), rows, terminal=not suffix)
 

@@ -68,7 +68,8 @@ def sections(
     }
     gaps = Section("Gaps", tables=tables.gaps(results), logs=logs)
     curves = Section("Curves", pictures=_curve_pictures(results, sketches))
-    return [*found, by_dataset, *comparison.scaling(results), gaps, curves]
+    settings = Section("Settings", tables=[tables.settings(results)])
+    return [*found, by_dataset, *comparison.scaling(results), settings, gaps, curves]
 
 
 def _terms(results: Results) -> str:

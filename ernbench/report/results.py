@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -97,8 +97,16 @@ class Results:
         own = any(r.method == method and r.classifier == "own distance" for r in self.records)
         return f"{method} (own distance)" if own else method
 
+    def changes(self) -> dict[str, str]:
+        """For each method that did not run at its defaults, the options that were changed."""
+        return {r.method: options_text(r, r.changed) for r in self.records if r.changed}
+
     def in_role(self, *roles: Role) -> list[str]:
         return list(dict.fromkeys(r.method for r in self.records if r.role in roles))
+
+
+def options_text(record: Record, names: Iterable[str]) -> str:
+    return ", ".join(f"{name}={record.params[name]}" for name in names)
 
 
 def geometric_mean(values: pd.DataFrame, by: pd.Series | None = None) -> Any:

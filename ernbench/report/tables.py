@@ -8,7 +8,7 @@ import pandas as pd
 
 from ernbench.report.blocks import ABOUT_PINCHING, GAP, PINCHED, Table, best_in_bold, figure
 from ernbench.report.published import Figure
-from ernbench.report.results import Results, geometric_mean, looks_pinched
+from ernbench.report.results import Results, geometric_mean, looks_pinched, options_text
 from ernbench.report.statistics import RANKED
 from ernbench.support import counted
 
@@ -187,6 +187,19 @@ def _published(theirs: Figure | None, curves: int | None) -> str:
     return f"{theirs.accuracy:.3f}" + "†" * doubtful + "‡" * (not theirs.same_split)
 
 
+def settings(results: Results) -> Table:
+    """Every method's options, so that a crippled or an untuned rival can be seen."""
+    rows, changes = [], results.changes()
+    for method in results.methods:
+        own = [record for record in results.records if record.method == method]
+        tuned = ", ".join(sorted({name for record in own for name in record.tuned}))
+        others = options_text(own[0], [k for k in own[0].params if k not in own[0].changed])
+        rows.append([method, changes.get(method, ""), tuned, others])
+    caption = "Each method's settings. Tuning is by cross-validation, and affects only accuracy."
+    header = ["Method", "Changed", "Tuned", "Other options"]
+    return Table("settings", caption, header, rows, 4, wrapped={1: 0.15, 2: 0.1, 3: 0.5})
+
+
 def gaps(results: Results) -> list[Table]:
     """Everything that has no result, and why."""
     failed = results.rows[results.rows.status != "ok"].fillna({"reason": "", "label": ""})
@@ -197,4 +210,5 @@ def gaps(results: Results) -> list[Table]:
         for (dataset, status, reason), jobs in grouped.items()
     ]
     header = ["Data set", "Methods", "Status", "Reason"]
-    return [Table("gaps", "Jobs with no result.", header, rows, 4, terminal=True)] if rows else []
+    table = Table("gaps", "Jobs with no result.", header, rows, 4, True, {1: 0.2, 3: 0.45})
+    return [table] if rows else []
