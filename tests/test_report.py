@@ -211,3 +211,19 @@ def test_figures_have_no_type_3_fonts(tmp_path):
     )
     figures = [path.read_bytes() for path in tmp_path.glob("report/figures/*.pdf")]
     assert figures and not any(b"/Type3" in content for content in figures)
+
+
+def test_too_few_data_sets_give_effects_and_no_p(tmp_path):
+    from scipy.stats import ttest_rel
+
+    values = pd.DataFrame(np.random.default_rng(0).uniform(1, 1.5, (7, 7)) * 2.0 ** np.arange(7))
+    ranking = rank("warp_ratio", values)
+    assert ranking.least_p == pytest.approx(ranking.holm.min(axis=None)) == 21 / 64
+    interval = ttest_rel(np.log(values[0]), np.log(values[1])).confidence_interval()
+    assert ranking.effect(0, 1)[1:] == pytest.approx(np.exp(interval))
+    text = report(tmp_path, [record(f"D{d}", f"m{m}", x) for (d, m), x in values.stack().items()])
+    assert (
+        "corrected p below 0.33" in text
+        and "| m0 | m6 | 7 |" in text
+        and "| m1 | m2 | 7" not in text
+    )

@@ -120,6 +120,11 @@ def _findings(results: Results, ranking: Ranking) -> str:
         )
     if not np.isnan(ranking.friedman):
         text += f" Friedman's test gives p = {ranking.friedman:.3g}."
+    if count and len(ranking.ranks) > 1 and ranking.least_p > ALPHA:
+        text += (
+            f" With so few {ranking.unit}s, no pair of these methods can have a corrected p below "
+            f"{ranking.least_p:.2g}, so judge by the effects and their intervals."
+        )
     judged: list[tuple[Role, str, list[str]]] = [
         ("default", "ernbench's own aligner", []),
         ("subject", "The paper's network", results.in_role("variant")),
@@ -148,18 +153,23 @@ def _verdict(ranking: Ranking, title: str, method: str, rivals: list[str]) -> st
 
 
 def _tests(ranking: Ranking, name: str) -> Table:
-    wins, count = ranking.wins, len(ranking.values)
+    """Every pair or, where no test could tell, the best method against each of the others."""
+    wins, count, can_tell = ranking.wins, len(ranking.values), ranking.least_p <= ALPHA
     order = sorted(ranking.ranks.index, key=lambda method: (ranking.ranks[method], method))
     rows = [
         [a, b, str(wins.loc[a, b]), str(count - wins.loc[a, b] - wins.loc[b, a])]
-        + [str(wins.loc[b, a]), f"{ranking.holm.loc[a, b]:.3g}"]
+        + [str(wins.loc[b, a]), "{:.3g} ({:.3g} to {:.3g})".format(*ranking.effect(a, b))]
+        + [f"{ranking.holm.loc[a, b]:.3g}"] * can_tell
         for a, b in combinations(order, 2)
+        if can_tell or a == order[0]
     ]
+    effect = "Ratio" if ranking.score in RATIOS else "Difference"
     caption = (
-        f"Two-sided Wilcoxon signed-rank tests on {RANKED[ranking.score]} over {count} "
-        f"{ranking.unit}s, with Holm's correction."
-    )
-    return Table(name, caption, ["Method", "Against", "Wins", "Ties", "Losses", "p"], rows, 2)
+        f"Pairs of methods on {RANKED[ranking.score]} over {count} {ranking.unit}s. The mean "
+        f"{effect.lower()} has a 95% interval, which is not corrected for the number of pairs."
+    ) + " p is of a two-sided Wilcoxon signed-rank test, with Holm's correction." * can_tell
+    header = ["Method", "Against", "Wins", "Ties", "Losses", effect] + ["p"] * can_tell
+    return Table(name, caption, header, rows, 2)
 
 
 def _pareto(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,19 @@ class Ranking:
     @property
     def means(self) -> pd.Series:
         return mean_of(self.score, self.values)
+
+    @property
+    def least_p(self) -> float:
+        """The Holm p of the exact test where one method wins every row: the lowest there is."""
+        rows, methods = self.values.shape
+        return min(1.0, comb(methods, 2) * 2.0 ** (1 - rows))
+
+    def effect(self, a: str, b: str) -> np.ndarray:
+        """a over b for ratios, and else a minus b: the mean, and Student's 95% interval."""
+        values = np.log(self.values) if self.score in RATIOS else self.values
+        gaps = values[a] - values[b]
+        found = gaps.mean() + np.array([0, -1, 1]) * gaps.sem() * stats.t.isf(0.025, len(gaps) - 1)
+        return np.exp(found) if self.score in RATIOS else found
 
 
 @dataclass(frozen=True)
