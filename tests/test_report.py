@@ -176,8 +176,13 @@ def test_names_stay_text_everywhere(tmp_path):
     assert "'=SUM(A1)" in set(pd.read_csv(folder / "results.csv").dataset)
     assert r"a\_b \& \textless{}c\textgreater{}" in (folder / "tables/summary.tex").read_text()
     if shutil.which("pdflatex"):
-        command = ["pdflatex", "-halt-on-error", "-interaction=batchmode", "report"]
-        assert subprocess.run(command, cwd=folder, check=False).returncode == 0
+        (folder / "paper.tex").write_text(
+            r"\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}Text"
+            r"\input{tables/summary}\input{tables/settings}\end{document}"
+        )
+        for name in ("report", "paper"):
+            command = ["pdflatex", "-halt-on-error", "-interaction=batchmode", name]
+            assert subprocess.run(command, cwd=folder, check=False).returncode == 0
 
 
 def test_a_record_of_a_later_format_is_refused(tmp_path):

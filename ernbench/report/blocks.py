@@ -29,6 +29,11 @@ class Table:
     terminal: bool = False
     wrapped: dict[int, float] = field(default_factory=dict)  # columns of prose: shares of the width
 
+    @property
+    def rows_a_page(self) -> int:
+        """For LaTeX, whose floats cannot break across pages."""
+        return 7 if self.wrapped else 32
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -52,7 +57,9 @@ def figure(value: float, sd: float = np.nan, digits: int = 4) -> str:
     if np.isnan(value):
         return GAP
     text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e7 else f"{value:#.{digits}g}"
-    return text if np.isnan(sd) else f"{text} ± {sd:.2g}"
+    if np.isnan(sd):
+        return text
+    return f"{text} ± {sd:,.0f}" if 10 <= sd < 1e7 else f"{text} ± {sd:.2g}"
 
 
 def best_in_bold(texts: list[str], values: Any, highest: bool = False) -> list[str]:

@@ -1,6 +1,7 @@
 """The tables that list results data set by data set."""
 
 from collections.abc import Iterator
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from ernbench.report.results import Results, geometric_mean, looks_pinched, opti
 from ernbench.report.statistics import RANKED
 from ernbench.support import counted
 
-_METHODS_A_TABLE = 7  # more would not fit across a page
+_METHODS_A_TABLE = 10  # more would not fit across a page
 
 
 def _by_dataset(results: Results, cells: pd.DataFrame) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -148,16 +149,17 @@ def matrix(
             " Published figures were supplied by the user and enter no test. † marks one that is "
             "no whole count of our test curves, and ‡ one from another split."
         )
+    wide = ceil((len(header) - 1) / ceil((len(header) - 1) / _METHODS_A_TABLE))  # shared evenly
     return [
         Table(
             RANKED.get(score, score).replace("_", "-").replace(" ", "-")
-            + f"-{k // _METHODS_A_TABLE + 1}" * (k > 1),
+            + f"-{k // wide + 1}" * (k > 1),
             caption,
-            [header[0], *header[k : k + _METHODS_A_TABLE]],
-            [[row[0], *row[k : k + _METHODS_A_TABLE]] for row in rows],
+            [header[0], *header[k : k + wide]],
+            [[row[0], *row[k : k + wide]] for row in rows],
             terminal=score in RANKED,
         )
-        for k in range(1, len(header), _METHODS_A_TABLE)
+        for k in range(1, len(header), wide)
     ]
 
 
