@@ -15,7 +15,7 @@ def run(settings: Settings = None) -> None:
     suite=ucr datasets=ECG200,Trace methods=dpa,ern methods.ern.epochs=50
     classes=all protocol=joint seeds=3 data=DIR offline=true out=DIR
     timeout=2h memory=8GB workers=2 threads=1 device=cuda
-    cluster=tcp://HOST:8786 shard=3/20 dry_run=true published=FILE
+    cluster=tcp://HOST:8786 shard=3/20 dry_run=true published=FILE reference=METHOD
     """
     from ernbench.harness.run import run_suite
     from ernbench.harness.suite import load_suite
@@ -32,7 +32,9 @@ def run(settings: Settings = None) -> None:
         echo("Stopped. The same command resumes the run.", err=True)
         raise Exit(130) from None
     if not suite.dry_run:
-        _report([suite.folder], suite.folder / "report", suite.published, reuse=True)
+        _report(
+            [suite.folder], suite.folder / "report", suite.published, suite.reference, reuse=True
+        )
     if not succeeded:
         raise Exit(1)
 
@@ -43,15 +45,20 @@ def report(
         Path | None, Option("--out", "-o", help="By default, report/ in the first folder.")
     ] = None,
     published: Annotated[Path | None, Option(help="A CSV of accuracies to show beside.")] = None,
+    reference: Annotated[
+        str | None, Option(help="The method to judge and to time against.")
+    ] = None,
 ) -> None:
     """Rebuild a report from stored records, or merge several runs into one."""
-    _report(runs, out or runs[0] / "report", published, reuse=False)
+    _report(runs, out or runs[0] / "report", published, reference, reuse=False)
 
 
-def _report(runs: list[Path], out: Path, published: Path | None, reuse: bool) -> None:
+def _report(
+    runs: list[Path], out: Path, published: Path | None, reference: str | None, reuse: bool
+) -> None:
     from ernbench.report.folder import write_report
 
-    echo(write_report(runs, out, published, reuse))
+    echo(write_report(runs, out, published, reuse, reference))
     echo(f"Report: {out / 'report.html'}")
 
 

@@ -13,13 +13,15 @@ from ernbench.harness.locating import data_specs
 from ernbench.harness.suite import Method, OutsideOptions, Suite, one_line
 from ernbench.methods.aligner import Aligner
 from ernbench.methods.registry import make, method_class
-from ernbench.support import InputError
+from ernbench.support import InputError, unknown
 
 _OUTSIDE = "ernbench.harness.outside"
 
 
 def plan(suite: Suite, download: bool) -> list[Job]:
     """Every job of the suite, in its order. One whose data cannot be had says why."""
+    if suite.reference and suite.reference not in suite.methods:
+        raise unknown("reference", suite.reference, suite.methods)
     seeded = {name: _method_by_seed(suite, name, entry) for name, entry in suite.methods.items()}
     limits = suite.model_dump(include={"timeout", "threads", "memory", "show_training"})
     return [

@@ -149,6 +149,7 @@ class Suite(_Strict):
     shard: Annotated[tuple[int, int], BeforeValidator(_shard)] = (1, 1)
     dry_run: bool = False
     published: Path | None = None
+    reference: str | None = None
     home: Path = Path()  # the folder of the suite's file, where its other files are looked for
 
     @property

@@ -2,7 +2,6 @@
 
 from functools import partial
 from inspect import getsource
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -27,10 +26,12 @@ _FEWEST_FOR_PICTURES = 3
 _COSTS = {"fit_seconds": "Fit (s)", "align_seconds": "Align (s)", "memory": "Added memory (MB)"}
 
 
-def picture(name: str, caption: str, draw: Any, content: Any, shown: pd.DataFrame) -> Picture:
-    return Picture(
-        name, caption, partial(draw, content), digest([shown.to_csv(), getsource(figures)])
-    )
+def picture(name: str, caption: str, draw: Any, content: Any, **options: Any) -> Picture:
+    """`content` is a table or a ranking. A picture is drawn again if it, or the code, changes."""
+    is_table = isinstance(content, pd.DataFrame)
+    shown = content.to_csv() if is_table else [content.values.to_csv(), content.reference]
+    source = digest([shown, options, getsource(figures)])
+    return Picture(name, caption, partial(draw, content, **options), source)
 
 
 def compare(results: Results, group: Group, suffix: str, terms: str) -> Section:
@@ -54,10 +55,8 @@ def compare(results: Results, group: Group, suffix: str, terms: str) -> Section:
             scatter = f"Pairs of methods on {name}, with a point for each {ranking.unit}."
             section.pictures.extend(
                 [
-                    picture(
-                        f"ranks-{slug}", bar, figures.critical_difference, ranking, ranking.values
-                    ),
-                    picture(f"pairs-{slug}", scatter, figures.pairwise, ranking, ranking.values),
+                    picture(f"ranks-{slug}", bar, figures.critical_difference, ranking),
+                    picture(f"pairs-{slug}", scatter, figures.pairwise, ranking),
                 ]
             )
     for k, (machine, times) in enumerate(results.times.groupby("machine"), 1):
@@ -129,8 +128,11 @@ def _findings(results: Results, ranking: Ranking) -> str:
         ("default", "ernbench's own aligner", []),
         ("subject", "The paper's network", results.in_role("variant")),
     ]
+    if ranking.reference and count and len(ranking.ranks) > 1:
+        rivals = list(ranking.ranks.index.drop(ranking.reference))
+        text += _verdict(ranking, "The reference", ranking.reference, rivals)
     for role, title, kin in judged:
-        own = [m for m in results.in_role(role) if m in ranking.ranks]
+        own = [m for m in results.in_role(role) if m in ranking.ranks and m != ranking.reference]
         rivals = [m for m in ranking.ranks.index if m not in own + kin]
         if own and rivals and count:
             text += _verdict(ranking, title, own[0], rivals)
@@ -153,15 +155,13 @@ def _verdict(ranking: Ranking, title: str, method: str, rivals: list[str]) -> st
 
 
 def _tests(ranking: Ranking, name: str) -> Table:
-    """Every pair or, where no test could tell, the best method against each of the others."""
+    """Every pair or, where no test could tell, one method against each of the others."""
     wins, count, can_tell = ranking.wins, len(ranking.values), ranking.least_p <= ALPHA
-    order = sorted(ranking.ranks.index, key=lambda method: (ranking.ranks[method], method))
     rows = [
         [a, b, str(wins.loc[a, b]), str(count - wins.loc[a, b] - wins.loc[b, a])]
         + [str(wins.loc[b, a]), "{:.3g} ({:.3g} to {:.3g})".format(*ranking.effect(a, b))]
         + [f"{ranking.holm.loc[a, b]:.3g}"] * can_tell
-        for a, b in combinations(order, 2)
-        if can_tell or a == order[0]
+        for a, b in ranking.pairs(every=can_tell)
     ]
     effect = "Ratio" if ranking.score in RATIOS else "Difference"
     caption = (
@@ -188,7 +188,7 @@ def _pareto(
     caption = (
         f"Quality against time: geometric means over {counted(len(wide), 'data set')} on {machine}."
     )
-    return [picture(name, caption, partial(figures.pareto, score=score), points, points)]
+    return [picture(name, caption, figures.pareto, points, score=score, methods=results.methods)]
 
 
 def scaling(results: Results) -> list[Section]:
@@ -208,6 +208,8 @@ def scaling(results: Results) -> list[Section]:
         caption = f"Fitted exponents k of cost = c × size^k, on {machine}."
         header = ["Method", "Against", "Range", "Fit", "Align", "Added memory"]
         section.tables.append(Table(f"scaling-{k}", caption, header, rows, 3, terminal=True))
-        draw = partial(figures.scaling, costs=_COSTS)
-        section.pictures.append(picture(f"scaling-{k}", f"Cost on {machine}.", draw, own, own))
+        options = {"costs": _COSTS, "methods": results.methods}
+        section.pictures.append(
+            picture(f"scaling-{k}", f"Cost on {machine}.", figures.scaling, own, **options)
+        )
     return [section] if section.tables else []

@@ -59,7 +59,7 @@ def sections(
     if 0 < len(ratios) <= _MOST_BARS:
         caption = "The paper's score, uncentred, over the unaligned."
         by_dataset.pictures.append(
-            comparison.picture("variance", caption, figures.bars, ratios, ratios)
+            comparison.picture("variance", caption, figures.bars, ratios, methods=results.methods)
         )
     logs = {
         f"{r.dataset}, {r.method}, seed {r.seed}: {r.status}": r.log

@@ -1,14 +1,22 @@
 """The figures that compare methods."""
 
-from itertools import combinations, product
+from math import comb
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ernbench.plots.style import colour
 from ernbench.report.statistics import RANKED, Ranking, undivided
 
 _MOST_PAIRS = 15
+
+
+def _look(method: str, methods: list[str]) -> dict[str, Any]:
+    """A method's colour and marker, the same in every figure of a report."""
+    k = methods.index(method)
+    return {"color": colour(k), "marker": "osD^v"[k % 5]}
 
 
 def critical_difference(ranking: Ranking) -> Figure:
@@ -35,11 +43,8 @@ def critical_difference(ranking: Ranking) -> Figure:
 
 
 def pairwise(ranking: Ranking) -> Figure:
-    """Every pair of methods or, where they are many, the best against each of the others."""
-    names = list(ranking.ranks.sort_values(kind="stable").index)
-    pairs = list(combinations(names, 2))
-    if len(pairs) > _MOST_PAIRS:
-        pairs = list(product(names[:1], names[1:]))
+    """Every pair of methods or, where they are many or there is a reference, one against each."""
+    pairs = ranking.pairs(not ranking.reference and comb(len(ranking.ranks), 2) <= _MOST_PAIRS)
     tall = -(-len(pairs) // 5)
     wide = -(-len(pairs) // tall)
     figure = Figure(figsize=(2.6 * wide + 0.4, 2.7 * tall), layout="constrained")
@@ -53,7 +58,7 @@ def pairwise(ranking: Ranking) -> Figure:
     return figure
 
 
-def pareto(points: pd.DataFrame, score: str) -> Figure:
+def pareto(points: pd.DataFrame, score: str, methods: list[str]) -> Figure:
     """Methods by their mean error against each of their two times."""
     figure = Figure(figsize=(10, 4), layout="constrained")
     labels = {"align_seconds": "Seconds to align", "total_seconds": "Seconds to fit and align"}
@@ -62,34 +67,34 @@ def pareto(points: pd.DataFrame, score: str) -> Figure:
         front = ordered[ordered[score] <= ordered[score].cummin()]
         axes.step(front[time], front[score], where="post", color="0.5", label="Pareto front")
         for name, point in points.iterrows():
-            marker = "osD^"[points.index.get_loc(name) // 5 % 4]
-            axes.scatter(point[time], point[score], marker=marker, label=f" {name}", zorder=3)
+            look = _look(name, methods)
+            axes.scatter(point[time], point[score], label=f" {name}", zorder=3, **look)
         span = points[time].min() / 4, points[time].max() * 4  # over a decade, for its labels
         axes.set(
             xscale="log",
             xlim=span,
             xlabel=label,
-            ylabel=f"{RANKED[score].capitalize()} over unaligned",
+            ylabel=f"{RANKED[score].capitalize()} over unaligned (lower is better)",
         )
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper", frameon=False)
     return figure
 
 
-def bars(ratios: pd.DataFrame) -> Figure:
+def bars(ratios: pd.DataFrame, methods: list[str]) -> Figure:
     """The paper's figure 6: the variance that each method leaves, by data set."""
     import seaborn as sns
 
     figure = Figure(figsize=(11, 4.2), layout="constrained")
     axes = figure.subplots()
     long = ratios.rename_axis(index="dataset", columns="method").stack().dropna()
-    palette = sns.color_palette("tab10" if ratios.shape[1] <= 10 else "tab20", ratios.shape[1])
     sns.barplot(
         long.rename("ratio").reset_index(),
         x="dataset",
         y="ratio",
         hue="method",
         hue_order=list(ratios.columns),
-        palette=palette,
+        palette={name: _look(name, methods)["color"] for name in ratios.columns},
+        saturation=1,
         errorbar=None,
         ax=axes,
     )
@@ -100,7 +105,7 @@ def bars(ratios: pd.DataFrame) -> Figure:
     return figure
 
 
-def scaling(points: pd.DataFrame, costs: dict[str, str]) -> Figure:
+def scaling(points: pd.DataFrame, costs: dict[str, str], methods: list[str]) -> Figure:
     sweeps = points.groupby("sweep")
     figure = Figure(figsize=(12, 3.2 * len(sweeps)), layout="constrained")
     grid = figure.subplots(len(sweeps), len(costs), squeeze=False)
@@ -108,7 +113,7 @@ def scaling(points: pd.DataFrame, costs: dict[str, str]) -> Figure:
         for axes, (cost, label) in zip(row, costs.items(), strict=True):
             for method, line in own.sort_values("size").groupby("method"):
                 positive = np.where(line[cost] > 0, line[cost], np.nan)
-                axes.loglog(line["size"], positive, "o-", label=f" {method}")
+                axes.loglog(line["size"], positive, label=f" {method}", **_look(method, methods))
             sizes = sorted(set(own["size"]))
             axes.set(xlabel=sweep, ylabel=label)
             axes.set_xticks([], minor=True)

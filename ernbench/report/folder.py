@@ -22,7 +22,9 @@ class Manifest(BaseModel, extra="forbid"):
     files: dict[str, str]
 
 
-def write_report(runs: list[Path], out: Path, published: Path | None, reuse: bool) -> str:
+def write_report(
+    runs: list[Path], out: Path, published: Path | None, reuse: bool, reference: str | None = None
+) -> str:
     """Returns the text for the terminal. With `reuse`, a report of the same records stands."""
     theirs = read_published(published) if published else None
     if absent := [run for run in runs if not run.is_dir()]:
@@ -30,11 +32,13 @@ def write_report(runs: list[Path], out: Path, published: Path | None, reuse: boo
     out.mkdir(parents=True, exist_ok=True)
     with FileLock(out / ".lock"):
         loaded = [(run, record) for run in runs for record in records.load_run(run)]
-        source = records.digest([theirs, [(r.dataset, r.key, r.finished) for _, r in loaded]])
+        source = records.digest(
+            [theirs, reference, [(r.dataset, r.key, r.finished) for _, r in loaded]]
+        )
         before = own_files(out)
         intact = all((out / name).exists() for name in before.files)
         if not (reuse and intact and before.source == source):
-            files = _write(loaded, out, theirs, before.files)
+            files = _write(loaded, out, theirs, reference, before.files)
             for name in set(before.files) - set(files):  # only what an earlier report wrote
                 if (out / name).resolve().is_relative_to(out.resolve()):
                     (out / name).unlink(missing_ok=True)
@@ -57,14 +61,18 @@ def own_files(out: Path, wanted: Iterable[str] = _DOCUMENTS) -> Manifest:
 
 
 def _write(
-    loaded: list[tuple[Path, records.Record]], out: Path, theirs: Any, before: dict[str, str]
+    loaded: list[tuple[Path, records.Record]],
+    out: Path,
+    theirs: Any,
+    reference: str | None,
+    before: dict[str, str],
 ) -> dict[str, str]:
     """Returns each file's name, with a digest of what it shows if it is a figure."""
     from ernbench.report.contents import sections
     from ernbench.report.documents import render
     from ernbench.report.results import gather
 
-    results = gather([record for _, record in loaded])
+    results = gather([record for _, record in loaded], reference)
     if damaged := [r.sketch_path(run) for run, r in loaded if r.has_damaged_sketch(run)]:
         raise InputError(f"{damaged[0]} is damaged. Run the suite again, or delete that file.")
     sketches = {r.key: path for run, r in loaded if (path := r.sketch_path(run)).exists()}

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ernbench.datasets.planted import ENDS_OF
 from ernbench.records import Record, Role
-from ernbench.support import counted
+from ernbench.support import counted, unknown
 
 SCORES = [
     "variance_before",
@@ -74,6 +74,7 @@ class Results:
     cells: pd.DataFrame  # by data set and method; no figures unless every class and seed is ok
     times: pd.DataFrame  # by machine, data set and method, summed over classes
     superseded: int
+    reference: str | None  # the method to which verdicts, speeds and scatter plots turn
 
     @property
     def datasets(self) -> list[str]:
@@ -128,10 +129,12 @@ def machine(record: Record) -> str:
     return f"{record.cpu}, {counted(record.threads, 'thread')}{device}"
 
 
-def gather(records: list[Record]) -> Results:
+def gather(records: list[Record], reference: str | None = None) -> Results:
     records, superseded = _current(_named(records))
     by_code = _distinguish(records, "method", lambda r: {"code": r.code[:6]} if r.code else {})
     records = [r.model_copy(update={"method": by_code[id(r)]}) for r in records]
+    if reference:
+        reference = _latest_named(reference, records)
     rows = pd.DataFrame([row for k, r in enumerate(records) for row in _rows(r, k)])
     rows = rows.reindex(columns=[*_COLUMNS, "record"])
     rows = rows.astype({c: object if c in _TEXT else float for c in _COLUMNS if c != "seed"})
@@ -155,7 +158,16 @@ def gather(records: list[Record]) -> Results:
     jobs["total_seconds"] = jobs.fit_seconds + jobs.align_seconds * (jobs.protocol != "joint")
     once = jobs.sort_values(["failed", "machine"], kind="stable").drop_duplicates([*_PLACE, "seed"])
     times = _over_seeds(jobs[jobs.machine != ""], ["machine", *_PLACE])
-    return Results(records, everything[_COLUMNS], _over_seeds(once, _PLACE), times, superseded)
+    return Results(
+        records, everything[_COLUMNS], _over_seeds(once, _PLACE), times, superseded, reference
+    )
+
+
+def _latest_named(name: str, records: list[Record]) -> str:
+    """Where a method was split by its settings or code, its name means the one that ran last."""
+    if not (own := [r for r in records if r.method == name or r.method.startswith(f"{name} (")]):
+        raise unknown("reference", name, {record.method for record in records})
+    return max(own, key=lambda record: (record.method == name, record.finished)).method
 
 
 def _headline(rows: pd.DataFrame) -> pd.DataFrame:

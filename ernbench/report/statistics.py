@@ -1,6 +1,6 @@
 """Ranks and tests across data sets, after Demšar (2006) and Benavoli et al. (2016)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from math import comb
 from typing import Any
@@ -29,6 +29,12 @@ class Ranking:
     friedman: float  # p; NaN for fewer than three methods
     holm: pd.DataFrame  # adjusted p of each pair
     wins: pd.DataFrame  # data sets on which the row beats the column
+    reference: str | None = None  # the method that the reader cares about
+
+    def pairs(self, every: bool) -> list[tuple[str, str]]:
+        """In rank order, with the reference first. Unless `every`, only the first against each."""
+        order = sorted(self.ranks.index, key=lambda m: (m != self.reference, self.ranks[m], m))
+        return [(a, b) for a, b in combinations(order, 2) if every or a == order[0]]
 
     @property
     def means(self) -> pd.Series:
@@ -121,7 +127,8 @@ def groups(results: Results) -> list[Group]:
         for score in RANKED:
             values = results.matrix(score).loc[datasets, methods]
             if values.notna().any(axis=None):
-                rankings[score] = rank(score, values, results.fields)
+                reference = results.reference if results.reference in methods else None
+                rankings[score] = replace(rank(score, values, results.fields), reference=reference)
         if methods:
             found.append(
                 Group(datasets, methods, [m for m in members if m not in methods], rankings)

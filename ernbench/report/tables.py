@@ -77,6 +77,7 @@ def timing(results: Results, terms: str) -> list[Table]:
     """A table for each machine, so that no speed is taken across two."""
     tables, idle = [], results.in_role("control")
     references = sorted(results.in_role("reference"), key=lambda name: name != "dpa")
+    references = [results.reference] if results.reference else references
     for k, machine in enumerate(results.times.index.unique("machine"), 1):
         rows = []
         for dataset, cells in _by_dataset(results, results.times.loc[machine]):
@@ -196,7 +197,8 @@ def settings(results: Results) -> Table:
         own = [record for record in results.records if record.method == method]
         tuned = ", ".join(sorted({name for record in own for name in record.tuned}))
         others = options_text(own[0], [k for k in own[0].params if k not in own[0].changed])
-        rows.append([method, changes.get(method, ""), tuned, others])
+        changed = changes.get(method, "" if own[0].code else "not recorded")
+        rows.append([method, changed, tuned, others])
     caption = "Each method's settings. Tuning is by cross-validation, and affects only accuracy."
     header = ["Method", "Changed", "Tuned", "Other options"]
     return Table("settings", caption, header, rows, 4, wrapped={1: 0.15, 2: 0.1, 3: 0.5})
