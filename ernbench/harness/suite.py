@@ -21,7 +21,7 @@ from ernbench.tables.table import Layout, Reading
 Protocol = Literal["inductive", "joint"]
 _SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
 _BYTES = {"mb": 1e6, "m": 1e6, "gb": 1e9, "g": 1e9}
-_TEXT_KEYS = {"data", "out", "shard", "cluster", "published", "device", "warps"}
+_TEXT_KEYS = {"data", "out", "shard", "cluster", "published", "reference", "device", "warps"}
 
 
 def _quantity(units: dict[str, Any], example: str) -> BeforeValidator:

@@ -20,7 +20,8 @@ _MOST_NAMED = 16  # groups in a legend
 def colour(group: int) -> Any:
     from matplotlib import colormaps
 
-    return _COLOURS[group] if group < len(_COLOURS) else colormaps["tab20b"](group % 20)
+    shade, hue = divmod((group - len(_COLOURS)) % 20, 5)  # tab20b has five hues in four shades
+    return _COLOURS[group] if group < len(_COLOURS) else colormaps["tab20b"](4 * hue + shade)
 
 
 def inches(width: float | str | None) -> float | None:

@@ -74,7 +74,7 @@ def pareto(points: pd.DataFrame, score: str, methods: list[str]) -> Figure:
             xscale="log",
             xlim=span,
             xlabel=label,
-            ylabel=f"{RANKED[score].capitalize()} over unaligned (lower is better)",
+            ylabel=f"{RANKED[score].capitalize()} over unaligned\n(lower is better)",
         )
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper", frameon=False)
     return figure
@@ -101,7 +101,8 @@ def bars(ratios: pd.DataFrame, methods: list[str]) -> Figure:
     axes.set(xlabel="", ylabel="Variance over unaligned")
     axes.tick_params(axis="x", labelrotation=15, labelsize=8)
     if axes.get_legend():
-        sns.move_legend(axes, "upper left", bbox_to_anchor=(1, 1), frameon=False, title=None)
+        style = {"frameon": False, "title": None, "ncols": 1 + ratios.shape[1] // 14}
+        sns.move_legend(axes, "upper left", bbox_to_anchor=(1, 1), **style)
     return figure
 
 
