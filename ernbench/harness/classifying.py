@@ -15,7 +15,7 @@ from ernbench.methods.aligner import Aligner
 def classify(method: MethodSpec, model: Aligner, train: Split, test: Split) -> dict[str, Any]:
     """The fields that classifying adds to a record."""
     if method.tune and "smoothing" not in method.own_options:  # the suite's is for scoring alone
-        free = clone(model).set_params(smoothing="auto")
+        free = clone(model).set_params(smoothing=type(model)().smoothing)
         model = free if "smoothing" in catalogue.entry(free).candidates() else model
     classifier = NearestTemplate(model, method.tune, method.own_options).fit(
         train.curves, train.labels
