@@ -76,11 +76,10 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
         self.members_ = self._side(curves[kept])
         self.penalty_ = self.stiffness * float(np.median(inner(self.members_.q, self.members_.q)))
         distances = self._distances(None)
-        self.scales_ = _scales(distances)
         tried = {self.n_clusters or 2}
         if scan or not self.n_clusters:
             tried |= set(range(2, min(_MOST_TRIED, len(kept) - 1) + 1))
-        vectors = _spectrum(_affinities(distances, self.scales_, self.scales_), max(tried))
+        vectors = _spectrum(_affinities(distances), max(tried))
         found = {k: self._partition(vectors[:, -k:]) for k in sorted(tried)}
         self.silhouettes_ = {
             k: float(silhouette_score(distances, own, metric="precomputed"))
@@ -100,7 +99,7 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
         check_is_fitted(self, "member_labels_")
         curves = self.preparation_.read(X, t)
         labels, members = np.empty(len(curves), int), np.eye(self.member_labels_.max() + 1)
-        for rows in chunks(len(curves), len(self.scales_), values=1 << 20):
+        for rows in chunks(len(curves), len(self.member_labels_), values=1 << 20):
             distances = self._distances(self._side(curves[rows]))
             nearest = np.argsort(distances, axis=1, kind="stable")[:, :_VOTERS]
             squares = np.square(np.take_along_axis(distances, nearest, axis=1))
@@ -148,8 +147,9 @@ def _scales(distances: np.ndarray) -> np.ndarray:
     return np.sort(distances, axis=1)[:, rank] + 1e-6 * distances.mean() + 1e-100
 
 
-def _affinities(distances: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    affinities = np.exp(-_SHARPNESS * distances**2 / np.outer(rows, columns))
+def _affinities(distances: np.ndarray) -> np.ndarray:
+    scales = _scales(distances)
+    affinities = np.exp(-_SHARPNESS * distances**2 / np.outer(scales, scales))
     np.fill_diagonal(affinities, 0.0)
     return affinities + _BACKGROUND * affinities.mean() + 1e-100
 
@@ -227,14 +227,12 @@ class Clusters:
         names = drawing.names_of(self.alignments[0])
         whole = self.curves.table.channels if self.curves.table else None
         names = names._replace(channels=names.channels or whole or ())
-        k = drawing.channel_number(names, channel, self.curves.channels)
+        names, k = drawing.one_channel(names, channel, self.curves.channels)
         sketches: list[panels.Sketch] = [
             drawing.sketch(own, np.zeros(len(own.curves), int), slice(k, k + 1))
             for own in self.alignments
         ]
-        return findings.clusters(
-            sketches, names._replace(channels=names.channels[k : k + 1]), title, ax, width
-        )
+        return findings.clusters(sketches, names, title, ax, width)
 
 
 def cluster(

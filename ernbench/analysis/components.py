@@ -143,7 +143,7 @@ class Components:
             prepared, own.weight, out=0 * prepared, where=own.weight > 0
         )
         values *= ((own.length - 1) / (own.span * own.reach)) ** own.derivative
-        on_grid = PINNED.warp(values, own.nodes[None, : len(own.grid)])
+        on_grid = PINNED.warp(values, own.on_grid(own.nodes[None]))
         return result.curves.shaped(on_grid.reshape(*moves.shape[:2], *on_grid.shape[1:]))
 
     def transform(self, X: Any, t: Any = None) -> np.ndarray:
@@ -162,12 +162,11 @@ class Components:
     ) -> "Figure":
         """Each mode at −2 to 2 standard deviations. `ax` is an Axes for each component to draw."""
         result, names = self.alignment, drawing.names_of(self.alignment)
-        k = drawing.channel_number(names, channel, result.curves.channels)
+        names, k = drawing.one_channel(names, channel, result.curves.channels)
         modes = self.modes(findings.DEVIATIONS)
         modes = modes.reshape(*modes.shape[:2], -1, modes.shape[-1])[:, :, k]
         shares = self.explained_variance_ratio
         headings = [f"{self.kind.capitalize()} {j}: {x:.0%}" for j, x in enumerate(shares, 1)]
-        names = names._replace(channels=names.channels[k : k + 1])
         return findings.modes(
             result.t, dict(zip(headings, modes, strict=True)), names, title, ax, width
         )

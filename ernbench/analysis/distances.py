@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Batch
 from ernbench.curves.validation import as_curves
-from ernbench.geometry.ends import OPEN
+from ernbench.geometry.ends import OPEN, scaled_up
 from ernbench.geometry.srvf import inner, srvf
 from ernbench.methods import fitting
 from ernbench.methods.aligner import Aligner
@@ -68,8 +68,7 @@ def _where_both_are_seen(
     of_a, of_b = np.square(a).sum(axis=1), np.square(b).sum(axis=1)
     shared, norms = of_a @ seen[1].T + seen[0] @ of_b.T, np.add.outer(of_a.sum(1), of_b.sum(1))
     squared = shared - 2 * a.reshape(len(a), -1) @ b.reshape(len(b), -1).T
-    squared = np.divide(squared * norms, shared, out=norms.copy(), where=shared > 0)
-    return np.sqrt(np.where(squared > 1e-12 * norms, squared, 0.0))
+    return scaled_up(squared, shared, norms)
 
 
 class Side(NamedTuple):

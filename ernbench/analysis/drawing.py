@@ -23,13 +23,14 @@ def names_of(result: Alignment, groups: Any = ()) -> panels.Names:
     return panels.Names(time, channels, [str(name) for name in groups], unit)
 
 
-def channel_number(names: panels.Names, channel: int | str, count: int) -> int:
+def one_channel(names: panels.Names, channel: int | str, count: int) -> tuple[panels.Names, int]:
+    """The names of a figure that shows only this channel, and the channel's number."""
     choices = [*names.channels] or [str(k) for k in range(count)]
     if isinstance(channel, str) and channel in choices:
-        return choices.index(channel)
+        channel = choices.index(channel)
     if isinstance(channel, str) or not 0 <= channel < count:
         raise unknown("channel", str(channel), choices)
-    return channel
+    return names._replace(channels=names.channels[channel : channel + 1]), channel
 
 
 def sketch(
@@ -60,8 +61,8 @@ def plot(
         codes, groups = numbered_groups(by_curve(result.curves, group, "group"))
     names, channels = names_of(result, groups), slice(None)
     if channel is not None:
-        k = channel_number(names, channel, result.curves.channels)
-        names, channels = names._replace(channels=names.channels[k : k + 1]), slice(k, k + 1)
+        names, k = one_channel(names, channel, result.curves.channels)
+        channels = slice(k, k + 1)
     rows = {"": sketch(result, codes, channels)}
     if panel is None and ax is None:
         if result.derivative:

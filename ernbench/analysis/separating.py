@@ -31,7 +31,7 @@ def amplitudes(result: Alignment) -> tuple[np.ndarray, np.ndarray]:
         values = result.aligned
         if own.spike_limit is not None and result.flagged.any():
             curves = spikes.without_spikes(curves, own.spike_limit)[0]
-            values = own.at(curves, result.node_warps[:, : len(own.grid)])
+            values = own.at(curves, own.on_grid(result.node_warps))
     values = result.masked(values.reshape(len(curves), curves.channels, -1))
     return values, _without_leftover_timing(values, result)
 

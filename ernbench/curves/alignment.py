@@ -167,7 +167,7 @@ class Alignment:
 
     @property
     def _on_grid(self) -> np.ndarray:
-        return self.node_warps[:, : len(self.preparation.grid)]
+        return self.preparation.on_grid(self.node_warps)
 
     def to_template(self, times: Any) -> np.ndarray:
         """When events of the curves happen in the template, on the axis `t`.

@@ -21,7 +21,7 @@ def warp_areas(timeline: Timeline, curves: Curves, node_warps: np.ndarray) -> np
     moved = np.diff(reached + (warped - inside)[:, None] * total[..., -1:])
     for cells in (moved, widths):  # the first cell and the last are halves of one
         cells[..., 0] = cells[..., -1] = cells[..., 0] + cells[..., -1]
-    return (moved / widths)[..., : len(timeline.grid)]
+    return timeline.on_grid(moved / widths)
 
 
 def _cell_edges(points: np.ndarray) -> np.ndarray:

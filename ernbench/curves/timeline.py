@@ -127,6 +127,10 @@ class Timeline:
         shape = len(even_warps), len(self.nodes)
         return self.ends.checked(self.ends.compose(even_warps, self.nodes[None]), shape)
 
+    def on_grid(self, at_nodes: np.ndarray) -> np.ndarray:
+        """Values at `nodes`, without the one that only closes a period."""
+        return at_nodes[..., : len(self.grid)]
+
     def in_spans(self, curves: Curves, points: np.ndarray) -> np.ndarray:
         """Points of each curve's window, as fractions of its span."""
         start, size = self.windows(curves)

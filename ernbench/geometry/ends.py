@@ -49,6 +49,11 @@ class Ends:
         """The median of each column of points, some of which may be NaN."""
         return np.nanmedian(points, axis=0)
 
+    def average(self, points: np.ndarray) -> np.ndarray:
+        """The mean of each column, taken about its `middle` so that it holds round a period too."""
+        middle = self.middle(points)
+        return middle + np.nanmean(self.gaps(points, middle), axis=0)
+
     def smooth(self, curves: np.ndarray, bandwidth: float) -> np.ndarray:
         return smooth(curves, bandwidth)
 
@@ -127,8 +132,7 @@ class Ends:
         norms = srvf.inner(template, template) + srvf.inner(q, q)
         shared = self._overlapping(template, q, warps, norms)
         squared = shared - 2 * srvf.inner(self.act(srvf.integral(q), warps), template)
-        squared = np.divide(squared * norms, shared, out=norms.copy(), where=shared > 0)
-        return np.sqrt(np.where(squared > 1e-12 * norms, squared, 0.0))
+        return scaled_up(squared, shared, norms)
 
     def phase_distance(self, warps: np.ndarray) -> np.ndarray:
         """arccos ∫√γ′, in radians. It counts changes of speed, and so no delay or cut."""
@@ -303,6 +307,12 @@ class Periodic(Ends):
     def _stretched(self, warp: np.ndarray, have: np.ndarray, want: np.ndarray) -> np.ndarray:
         moves = want[0] + self.inside(want - want[0]) - have
         return warp + np.interp(warp, have, moves - np.round(moves.mean()), period=1.0)
+
+
+def scaled_up(squared: np.ndarray, shared: np.ndarray, norms: np.ndarray) -> np.ndarray:
+    """A distance, from its square over an overlap that holds `shared` of both SRVFs' `norms`."""
+    squared = np.divide(squared * norms, shared, out=norms.copy(), where=shared > 0)
+    return np.sqrt(np.where(squared > 1e-12 * norms, squared, 0.0))
 
 
 def closes(curves: np.ndarray) -> bool:

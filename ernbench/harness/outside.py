@@ -67,7 +67,7 @@ def read_solution(job: Job, task: Task, scored: Split, beside: bool) -> Solution
     except InputError as error:
         raise InvalidWarps(str(error)) from None
     note = direction_note(curves, warps, inverse)
-    on_grid = warps.timeline.on_nodes(warps.even)[:, : len(grid)]
+    on_grid = warps.timeline.on_grid(warps.timeline.on_nodes(warps.even))
     aligned = warps.timeline.at(curves, on_grid)
     aligned = np.where(warps.timeline.ends.observed(on_grid)[:, None], aligned, np.nan)
     return Solution(

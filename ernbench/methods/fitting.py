@@ -124,9 +124,9 @@ def fit(
     found = _found(model, curves)
     aligned = _applied(preparation, curves, found)
     usual = ~found.odd if found.odd.any() and not found.odd.all() else slice(None)
-    template = ends.mean(aligned[usual], found.node_warps[usual, : len(preparation.grid)])
+    template = ends.mean(aligned[usual], preparation.on_grid(found.node_warps[usual]))
     if target.curve is not None:
-        nodes = preparation.nodes[None, : len(preparation.grid)]
+        nodes = preparation.on_grid(preparation.nodes[None])
         template = curves.shaped(preparation.at(target.curve, nodes)[0])
     if (mean := target.srvf) is None:
         mean = _mean_srvf(preparation, curves[usual], found.even_warps[usual])
@@ -146,7 +146,7 @@ def warps(model: "Aligner", X: Any, t: Any = None, landmarks: Any = None) -> np.
     curves = read(model, X, t, landmarks)
     found, preparation = _found(model, curves), fit_of(model).preparation
     _warn(curves.notes + _about_odd(curves, found.odd))
-    return preparation.in_spans(curves, found.node_warps[:, : len(preparation.grid)])
+    return preparation.in_spans(curves, preparation.on_grid(found.node_warps))
 
 
 def read(model: "Aligner", X: Any, t: Any = None, landmarks: Any = None) -> Curves:
@@ -276,7 +276,7 @@ def _found(model: "Aligner", curves: Curves) -> _Found:
 
 
 def _applied(preparation: Preparation, curves: Curves, found: _Found) -> np.ndarray:
-    on_grid = found.node_warps[:, : len(preparation.grid)]
+    on_grid = preparation.on_grid(found.node_warps)
     aligned = np.empty((len(curves), curves.channels, on_grid.shape[1]))
     for rows in chunks(len(curves), aligned[0].size):
         aligned[rows] = preparation.at(curves[rows], on_grid[rows])

@@ -75,9 +75,7 @@ def _check(marks: np.ndarray, curves: Curves, ends: Ends) -> None:
 
 def places(marks: Any, warps: np.ndarray, ends: Ends, nodes: np.ndarray) -> np.ndarray:
     """For each landmark, the node of the template nearest to where the warps put it on average."""
-    carried = ends.carry(warps, nodes, marks)
-    middle = ends.middle(carried)
-    mean = middle + np.nanmean(ends.gaps(carried, middle), axis=0)
+    mean = ends.average(ends.carry(warps, nodes, marks))
     if ends is PERIODIC:
         mean = ends.inside(mean[0]) + ends.inside(mean - mean[0])
     count = np.arange(len(nodes), dtype=float)

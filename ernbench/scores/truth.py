@@ -73,7 +73,5 @@ def scores(
 def _predicted(marks: np.ndarray, warps: np.ndarray, ends: Ends, mean: bool = False) -> np.ndarray:
     """Where the warps put each mark in each curve, judging by the median or mean of all curves."""
     carried = ends.to_template(warps, marks)
-    usual = ends.middle(carried)
-    if mean:
-        usual = usual + np.nanmean(ends.gaps(carried, usual), axis=0)
+    usual = ends.average(carried) if mean else ends.middle(carried)
     return ends.compose(warps, usual[None])

@@ -13,12 +13,7 @@ from ernbench.tables.rows import read_labelled, read_rows
 from ernbench.tables.sheet import Sheet, is_count
 from ernbench.tables.table import Layout, Question, Reading, Table
 
-_READERS = {
-    "rows": read_rows,
-    "columns": read_columns,
-    "long": read_long,
-    "labelled": read_labelled,
-}
+_READERS = {"columns": read_columns, "long": read_long, "labelled": read_labelled}
 _UNUSED = {
     "rows": ["time"],
     "columns": ["id", "channel"],
@@ -56,7 +51,7 @@ def read_frame(frame: pd.DataFrame, reading: Reading | None = None, as_x: bool =
     if layout == "rows":
         table = read_rows(sheet, index.nlevels * has_index)
     else:
-        table = _READERS[layout](sheet)  # type: ignore[operator]
+        table = _READERS[layout](sheet)
     is_whole = layout == "rows" and len(table) == len(index) and not is_file
     keeps_index = is_whole and (has_index or not table.roles["Ids"])
     found = table.roles | {"Left out": sheet.left_out + table.roles.get("Left out", [])}
