@@ -17,6 +17,7 @@ from ernbench.nn.ern import ErnModule
 from ernbench.nn.losses import elastic_loss
 from ernbench.nn.transfer import WEIGHTS
 from ernbench_baselines.dtan.cpab import basis, flow
+from ernbench_baselines.dtan.pooling import normalised_and_pooled
 
 
 @pytest.mark.parametrize(("tile", "width"), [(1, 7), (2000, 1), (1 << 18, 41)])
@@ -188,3 +189,20 @@ def test_a_device_is_refused_by_name_and_a_model_loads_without_its_gpu(X, tmp_pa
     model = ernbench.make("ern", epochs=1).fit(X)
     model.set_params(device="cuda:99").save(tmp_path / "model")
     assert (ernbench.load(tmp_path / "model").warps(X) == model.warps(X)).all()
+
+
+@pytest.mark.parametrize("length", [2, 9, 12])
+def test_dtans_fused_pooling_equals_torchs_three_steps(length):
+    torch.manual_seed(0)
+    x, found = 3 + torch.randn(4, 19, 1, length).double(), []
+    weights, gradient = torch.randn(2, 19), torch.randn(4, 19, 1, length // 2).double()
+
+    def plain(x, norm):
+        return torch.nn.functional.max_pool2d(norm(x).relu(), (1, 2))
+
+    for step in (normalised_and_pooled, plain):
+        norm, own = torch.nn.BatchNorm2d(19).double(), x.clone().requires_grad_()
+        norm.weight.data, norm.bias.data = weights.double()
+        (out := step(own, norm)).backward(gradient)
+        found.append([out, own.grad, norm.weight.grad, norm.bias.grad, *[*norm.buffers()][:2]])
+    assert_close(*found)

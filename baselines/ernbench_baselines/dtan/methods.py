@@ -12,6 +12,7 @@ from ernbench.methods.options import Count, Positive
 from ernbench.nn.losses import class_means
 from ernbench.nn.network import Network
 from ernbench_baselines.dtan.cpab import flow, prior_precision
+from ernbench_baselines.dtan.pooling import normalised_and_pooled
 
 _LAYERS = ((128, 8), (64, 5), (64, 3))  # filters and width
 
@@ -28,7 +29,10 @@ class _Module(nn.Module):
         super().__init__()
         self.convs, self.norms = nn.ModuleList(), nn.ModuleList()
         for filters, width in _LAYERS:
-            self.convs.append(nn.Conv2d(channels, filters, (1, width)))
+            self.convs.append(
+                nn.Conv2d(channels, filters, (1, width), padding=(0, (width - 1) // 2))
+            )
+            self.convs[-1].get_parameter("bias").requires_grad_(False)  # batch norm removes it
             norms = [nn.BatchNorm2d(filters) for _ in range(recurrences)]
             for norm in norms:
                 norm.weight, norm.bias = norms[0].weight, norms[0].bias
@@ -46,12 +50,9 @@ class _Module(nn.Module):
         layers: Any = list(zip(self.convs, self.norms, strict=True))
         for k in range(self.recurrences):
             x = curves if warps is None else warp(curves, warps)
-            x = x[:, :, None]
+            x = nn.functional.pad(x[:, :, None], (0, 1))  # the first width is even
             for conv, norms in layers:
-                width = conv.kernel_size[1]
-                x = conv(nn.functional.pad(x, ((width - 1) // 2, width // 2)))
-                x = norms[k](x.contiguous(memory_format=torch.channels_last))
-                x = nn.functional.max_pool2d(x, (1, 2)).relu_()
+                x = normalised_and_pooled(conv(x), norms[k])
             thetas.append(torch.tanh(self.dense(x.flatten(1))))
             step = flow(thetas[-1], curves.shape[2])
             warps = step if warps is None else compose(warps, step)
