@@ -15,6 +15,7 @@ from ernbench.geometry.warps import compose
 from ernbench.nn import layers
 from ernbench.nn.ern import ErnModule
 from ernbench.nn.losses import elastic_loss
+from ernbench.nn.stopping import EarlyStopping
 from ernbench.nn.transfer import WEIGHTS
 from ernbench_baselines.dtan.cpab import basis, flow
 from ernbench_baselines.dtan.pooling import normalised_and_pooled
@@ -206,3 +207,26 @@ def test_dtans_fused_pooling_equals_torchs_three_steps(length):
         (out := step(own, norm)).backward(gradient)
         found.append([out, own.grad, norm.weight.grad, norm.bias.grad, *[*norm.buffers()][:2]])
     assert_close(*found)
+
+
+def test_training_stops_early_and_keeps_the_best_weights():
+    losses, seen, module = iter([3, 1, 2, 2, 2]), [], torch.nn.Linear(1, 1)
+
+    def held_out_loss():
+        seen.append((module.weight.item(), module.training))
+        return next(losses)
+
+    model, inputs = ernbench.make("ern"), torch.ones(4, 1)
+    model.history_, stopping = [], EarlyStopping(held_out_loss, patience=30)
+    model.descend(module, inputs, None, lambda rows, _: module(inputs[rows]).sum(), stopping)
+    assert len(model.history_) == 50 and stopping.best_epoch == 20
+    assert (module.weight.item(), False) == seen[1] != seen[-1]
+
+
+def test_dtan_holds_curves_out_but_never_a_whole_class(X):
+    def details(y, **options):
+        model = ernbench.make("dtan", epochs=12, recurrences=1, within_classes=True, **options)
+        return model.fit(X, y).details()
+
+    assert details(np.arange(12) % 2)["best_epoch"] == 12
+    assert "best_epoch" not in details(np.arange(12)) | details(None, validation=0)

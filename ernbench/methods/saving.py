@@ -20,6 +20,7 @@ FORMAT = 2
 _MOVED_AFTER_FORMAT_1 = {
     "ernbench_baselines.identity:Identity": "ernbench_baselines.controls:Identity"
 }
+_IMPLIED_IN_FORMAT_1 = {"ernbench_baselines.dtan.methods:RFDTAN": {"tanh": True, "dropout": 0.0}}
 
 
 def save(model: "Aligner", path: Path) -> None:
@@ -84,4 +85,5 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
         "mean_srvf": mean,
     }
     method = _MOVED_AFTER_FORMAT_1.get(content["method"], content["method"])
-    return content | {"method": method, "fit": fitted, "state": state}
+    options = content["options"] | _IMPLIED_IN_FORMAT_1.get(method, {})
+    return content | {"method": method, "options": options, "fit": fitted, "state": state}

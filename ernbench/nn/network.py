@@ -13,6 +13,7 @@ from ernbench.methods.fitting import fit_of
 from ernbench.methods.options import Count, Positive
 from ernbench.nn import runtime
 from ernbench.nn.losses import elastic_loss
+from ernbench.nn.stopping import EarlyStopping
 from ernbench.support import InputError, chunks, track
 
 _STATISTICS_VALUES = 1 << 18  # values in a batch when batch-norm statistics are recomputed
@@ -93,6 +94,7 @@ class Network(Aligner):
         inputs: Tensor,
         labels: Tensor | None,
         loss_of: Callable[[Tensor, Tensor | None], Tensor],
+        stopping: EarlyStopping | None = None,
     ) -> None:
         """Train `module`, then recompute its batch-norm statistics on all of `inputs`."""
         module.train()
@@ -111,6 +113,10 @@ class Network(Aligner):
             self.history_.append(float(torch.stack(losses).mean()))
             if not np.isfinite(self.history_[-1]):
                 raise InputError(f"Training diverged in epoch {epoch + 1}. Lower lr.")
+            if stopping and stopping.is_time_to_stop(module, epoch + 1, self.epochs):
+                break
+        if stopping:
+            stopping.restore_best(module)
         order = torch.randperm(len(inputs))
         parts = chunks(len(inputs), inputs.shape[-1], values=_STATISTICS_VALUES)
         torch.optim.swa_utils.update_bn((inputs[order[rows]] for rows in parts), module)

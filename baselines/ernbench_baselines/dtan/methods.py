@@ -1,5 +1,6 @@
 """DTAN (Shapira Weber et al., 2019), with and without its prior, and RF-DTAN (2023)."""
 
+import math
 from functools import reduce
 from typing import Annotated, Any
 
@@ -11,56 +12,11 @@ from ernbench.geometry.warps import compose, warp
 from ernbench.methods.options import Count, Positive
 from ernbench.nn.losses import class_means
 from ernbench.nn.network import Network
+from ernbench.nn.stopping import EarlyStopping, held_out
 from ernbench_baselines.dtan.cpab import flow, prior_precision
-from ernbench_baselines.dtan.pooling import normalised_and_pooled
+from ernbench_baselines.dtan.module import DtanModule
 
-_LAYERS = ((128, 8), (64, 5), (64, 3))  # filters and width
-
-
-class _Module(nn.Module):
-    """The localisation network, applied again and again to its own output.
-
-    The recurrences share all weights. Each keeps its own batch-norm statistics, because each sees
-    differently aligned curves, and pooled statistics would change the warps after training.
-    Curves are images of height 1 with channels last, the only layout that torch pools quickly.
-    """
-
-    def __init__(self, channels: int, length: int, cells: int, recurrences: int) -> None:
-        super().__init__()
-        self.convs, self.norms = nn.ModuleList(), nn.ModuleList()
-        for filters, width in _LAYERS:
-            self.convs.append(
-                nn.Conv2d(channels, filters, (1, width), padding=(0, (width - 1) // 2))
-            )
-            self.convs[-1].get_parameter("bias").requires_grad_(False)  # batch norm removes it
-            norms = [nn.BatchNorm2d(filters) for _ in range(recurrences)]
-            for norm in norms:
-                norm.weight, norm.bias = norms[0].weight, norms[0].bias
-            self.norms.append(nn.ModuleList(norms))
-            channels = filters
-        self.dense = nn.Linear(channels * (length // 8), cells - 1)
-        nn.init.normal_(self.dense.weight, std=1e-5)
-        nn.init.normal_(self.dense.bias, std=1e-5)
-        self.recurrences = recurrences
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-
-    def unroll(self, curves: Tensor) -> tuple[Tensor, list[Tensor]]:
-        """The composed warps, and the θ of each recurrence."""
-        warps, thetas = None, []
-        layers: Any = list(zip(self.convs, self.norms, strict=True))
-        for k in range(self.recurrences):
-            x = curves if warps is None else warp(curves, warps)
-            x = nn.functional.pad(x[:, :, None], (0, 1))  # the first width is even
-            for conv, norms in layers:
-                x = normalised_and_pooled(conv(x), norms[k])
-            thetas.append(torch.tanh(self.dense(x.flatten(1))))
-            step = flow(thetas[-1], curves.shape[2])
-            warps = step if warps is None else compose(warps, step)
-        assert warps is not None
-        return warps, thetas
-
-    def forward(self, curves: Tensor) -> Tensor:
-        return self.unroll(curves)[0]
+_MOST_CHECKED = 256  # training curves whose class means the held-out ones are compared with
 
 
 def _mean_over_classes(errors: Tensor, labels: Tensor | None) -> Tensor:
@@ -78,31 +34,76 @@ class DTAN(Network):
     Options:
         recurrences: how often the network is applied.
         cells: the pieces of the velocity field.
+        validation: the share of the curves that is held out to choose the best epoch's weights.
+            With 0, all curves train and the last weights stand.
+        patience: stop after this many epochs without a better loss on those curves.
+        tanh, dropout: after and before the last layer.
     """
 
-    epochs: Count = 500
+    epochs: Count = 2000
     lr: Positive = 1e-4
     batch_size: Annotated[int, Field(ge=2)] = 64
     recurrences: Annotated[int, Field(ge=1, le=16)] = 4
-    cells: Annotated[int, Field(ge=2, le=256)] = 16
+    cells: Annotated[int, Field(ge=2, le=256)] = 32
+    validation: Annotated[float, Field(ge=0, le=0.5)] = 0.1
+    patience: Count = 200
+    tanh: bool = True
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
 
     min_length = 8
-    relative_cost = 500.0
+    relative_cost = 2000.0
 
     def build(self, channels: int, length: int) -> nn.Module:
-        return _Module(channels, length, self.cells, self.recurrences)
+        return DtanModule(channels, length, self.cells, self.recurrences, self.tanh, self.dropout)
+
+    def train(self, curves: Tensor, labels: Tensor | None) -> None:
+        classes = curves.new_zeros(len(curves)).long() if labels is None else labels
+        held = held_out(len(curves), self.validation).to(curves.device)
+        held &= torch.isin(classes, classes[~held])  # every class keeps a curve to train on
+        self.stopped_: dict[str, float] = {}
+        if not held.any():
+            return super().train(curves, labels)
+        own, own_classes = curves[~held], classes[~held]
+        some = torch.randperm(len(own))[:_MOST_CHECKED]
+        checked = (
+            torch.cat([curves[held], own[some]]),
+            torch.cat([classes[held], own_classes[some]]),
+        )
+        stopping = EarlyStopping(
+            lambda: self._held_out_loss(*checked, int(held.sum())), self.patience
+        )
+        self.descend(self.module_, own, own_classes, lambda r, y: self.loss(own[r], y), stopping)
+        self.stopped_ = {"best_epoch": stopping.best_epoch, "held_out_loss": stopping.best_loss}
+
+    def _held_out_loss(self, curves: Tensor, classes: Tensor, count: int) -> Tensor:
+        """Of the first `count` curves. Two or three have no variance within classes among
+        themselves, so their class means take in the training curves that follow them."""
+        warps, thetas = self._unroll(curves)
+        aligned = warp(curves, warps)
+        errors = self.errors(curves, aligned, class_means(aligned, classes), thetas)
+        return _mean_over_classes(errors[:count], classes[:count])
+
+    def _unroll(self, curves: Tensor) -> tuple[Tensor, list[Tensor]]:
+        module: Any = self.module_
+        return module.unroll(curves)
 
     def loss(self, curves: Tensor, labels: Tensor | None) -> Tensor:
-        module: Any = self.module_
-        warps, thetas = module.unroll(curves)
+        warps, thetas = self._unroll(curves)
         aligned = warp(curves, warps)
-        means = class_means(aligned, labels)
-        return self.objective(curves, aligned, means, thetas, labels)
+        errors = self.errors(curves, aligned, class_means(aligned, labels), thetas)
+        return _mean_over_classes(errors, labels) + self.prior(thetas)
 
-    def objective(
-        self, curves: Tensor, aligned: Tensor, means: Tensor, thetas: list[Tensor], labels: Any
-    ) -> Tensor:
-        return _mean_over_classes(aligned - means, labels)
+    def errors(self, curves: Tensor, aligned: Tensor, means: Tensor, thetas: Any) -> Tensor:
+        return aligned - means
+
+    def prior(self, thetas: list[Tensor]) -> Tensor | float:
+        return 0.0
+
+    def details(self) -> dict[str, Any]:
+        return super().details() | getattr(self, "stopped_", {})
+
+    def candidates(self) -> dict[str, list[Any]]:
+        return {"cells": [16, 32, 8], "recurrences": [1, 2, 4]}
 
 
 class SmoothDTAN(DTAN):
@@ -115,26 +116,34 @@ class SmoothDTAN(DTAN):
     lambda_smooth: Positive = 1.0
     lambda_var: Positive = 0.01
 
-    def objective(
-        self, curves: Tensor, aligned: Tensor, means: Tensor, thetas: list[Tensor], labels: Any
-    ) -> Tensor:
+    def prior(self, thetas: list[Tensor]) -> Tensor:
         precision = prior_precision(self.cells, self.lambda_smooth, self.lambda_var)
         mean = torch.stack(thetas).mean(dim=1)
-        prior = ((mean @ mean.new_tensor(precision)) * mean).sum()
-        return super().objective(curves, aligned, means, thetas, labels) + 0.1 * prior
+        return 0.1 * ((mean @ mean.new_tensor(precision)) * mean).sum()
+
+    def candidates(self) -> dict[str, list[Any]]:
+        """With the priors that its authors choose among."""
+        return super().candidates() | {"lambda_var": [0.01, 0.001], "lambda_smooth": [1.0, 0.5]}
 
 
 class RFDTAN(DTAN):
     """DTAN on the inverse-consistency error, with no prior. Its authors' backbone is
     InceptionTime; this one keeps DTAN's."""
 
+    epochs: Count = 1000
     lr: Positive = 5e-4
+    cells: Annotated[int, Field(ge=2, le=256)] = 16
+    tanh: bool = False
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
+
+    relative_cost = 1000.0
 
     def optimiser(self, parameters: Any) -> torch.optim.Optimizer:
-        return torch.optim.AdamW(parameters, lr=self.lr, fused=True)
+        return torch.optim.AdamW(parameters, self.lr, weight_decay=1e-4, amsgrad=True, fused=True)
 
-    def objective(
-        self, curves: Tensor, aligned: Tensor, means: Tensor, thetas: list[Tensor], labels: Any
-    ) -> Tensor:
+    def rate(self, progress: float) -> float:
+        return 0.5 * (1 + math.cos(math.pi * progress))
+
+    def errors(self, curves: Tensor, aligned: Tensor, means: Tensor, thetas: Any) -> Tensor:
         inverse = reduce(compose, [flow(-theta, curves.shape[2]) for theta in reversed(thetas)])
-        return _mean_over_classes(warp(means, inverse) - curves, labels)
+        return warp(means, inverse) - curves

@@ -106,7 +106,7 @@ class _Fused(torch.autograd.Function):
             (norm.running_mean.numpy(), mean),
             (norm.running_var.numpy(), variance * count / (count - 1)),
         ):
-            running += norm.momentum * (new - running)
+            running[:] += norm.momentum * (new - running)
         deviation = np.sqrt(variance + norm.eps)
         scale = (weight.detach().numpy() / deviation).astype(x.dtype)
         shift = (bias.detach().numpy() - scale * mean).astype(x.dtype)
