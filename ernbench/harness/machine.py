@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-_LIBRARIES = "ernbench numpy scipy numba scikit-learn torch tslearn fdasrsf fdars".split()  # noqa: SIM905
+_LIBRARIES = "ernbench numpy scipy numba scikit-learn torch tslearn aeon fdasrsf fdars".split()  # noqa: SIM905
 _PATH = re.compile(r"""(?<=["'])/[^"'\n]*/|(?<![\w.>/:])/(?:[^\s"'/]+/)+""")
 
 
