@@ -18,8 +18,9 @@ class Entry:
     relative_cost: float = 10.0  # against DPA, roughly: a suite runs cheap jobs first
     preload: tuple[str, ...] = ()  # slow imports that jobs may inherit by forking
     compiles: bool = False  # so do its Numba kernels, which are then compiled once a run
-    candidates: Callable[[], dict[str, list[Any]]] = dict  # option values to cross-validate
-    screening: Callable[[], dict[str, Any]] = dict  # cheaper options to use meanwhile
+    candidates: Callable[[], dict[str, list[Any]]] = dict  # option values to try, likeliest first
+    screening: Callable[[], dict[str, Any]] = dict  # cheaper options to cross-validate them with
+    usual_budget: int | None = None  # the tries of a classifier that is given none; None for all
 
 
 # By path, so that looking a method up imports no other.
@@ -28,13 +29,29 @@ _OWN: dict[str, dict[str, Any]] = {
         "benchmark_role": "default",
         "relative_cost": 1.0,
         "compiles": True,
+        "candidates": lambda: {"penalty": [1.0, 4.0, 16.0, 64.0], "max_step": [10]},
+        "usual_budget": 1,
     },
-    "ernbench.methods.rigid:Shift": {"relative_cost": 0.5},
-    "ernbench.nn.network:Network": {"preload": ("torch._dynamo",)},  # an optimiser imports it
-    "ernbench.nn.ern:ElasticRegNet": {"benchmark_role": "subject"},
+    "ernbench.methods.rigid:Shift": {"relative_cost": 0.5, "usual_budget": 1},
+    "ernbench.nn.network:Network": {
+        "preload": ("torch._dynamo",),  # an optimiser imports it
+        "usual_budget": 1,
+    },
+    "ernbench.nn.ern:ElasticRegNet": {
+        "benchmark_role": "subject",
+        "candidates": lambda: {
+            "lr": [3e-3, 1e-2, 3e-4],
+            "epochs": [300, 30],
+            "kernel": [0.5, 0.25],
+        },
+    },
     "ernbench.nn.transfer:TransferAll": {"benchmark_role": "variant"},
     "ernbench.nn.transfer:TransferLast": {"benchmark_role": "variant"},
-    "ernbench.nn.cascade:Cascade": {"benchmark_role": "variant"},
+    "ernbench.nn.cascade:Cascade": {
+        "benchmark_role": "variant",
+        "relative_cost": 100.0,
+        "candidates": lambda: {"resolution": [0, 128], "epochs": [300, 30]},
+    },
 }
 
 

@@ -13,10 +13,7 @@ class DPA(SrvfSearch):
     compiles = True
 
     def candidates(self) -> dict[str, list[Any]]:
-        return {
-            "smoothing": [0.0, 0.005, 0.01, 0.02, 0.04],
-            "penalty": [0.0, 4.0, 16.0, 64.0, 1000.0],
-        }
+        return {"penalty": [4.0, 16.0, 64.0, 1000.0]}
 
     def screening(self) -> dict[str, Any]:
         return {"tol": max(self.tol, 0.03), "max_step": min(self.max_step, 4)}

@@ -28,6 +28,10 @@ class _Peer(Aligner):
     min_length = 5
     relative_cost = 500.0
     max_length = 8_192
+    usual_budget = 1
+
+    def candidates(self) -> dict[str, list[Any]]:
+        return {"penalty": [1.0, 0.1, 10.0, 0.01]}
 
 
 class Fdasrsf(_Peer):

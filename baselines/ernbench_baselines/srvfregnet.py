@@ -47,6 +47,10 @@ class SrvfRegNet(Network):
     """Three narrow convolutions and a dense layer, whose squared output is integrated twice."""
 
     min_length = 46
+    max_length = 8_192  # the dense layer has 2T² weights, which take 2 GB to train at this length
+
+    def candidates(self) -> dict[str, list[Any]]:
+        return {"lr": [3e-3, 1e-2, 3e-4], "epochs": [300, 30]}
 
     def build(self, channels: int, length: int) -> nn.Module:
         return _Module(channels, length)

@@ -1,22 +1,24 @@
 """The nearest-template classifier, for any method."""
 
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.model_selection import ParameterGrid, StratifiedKFold
+from sklearn.model_selection import StratifiedKFold
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from ernbench import catalogue
+from ernbench.analysis import tuning
 from ernbench.curves.curves import Curves
 from ernbench.curves.validation import as_curves
 from ernbench.methods import fitting
 from ernbench.methods.aligner import Aligner
 from ernbench.methods.registry import make
-from ernbench.support import InputError
+from ernbench.support import InputError, InvalidWarps
 
 _MOST_CURVES = 300  # cross-validation looks at about this many, and at every class
 
@@ -30,15 +32,20 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
 
     Args:
         aligner: a method's name or an unfitted aligner.
-        tune: choose among the method's `candidates` by cross-validation on the training curves.
-            An option that is not at its default stays. With a class of one curve, defaults stand.
+        tune: choose the smoothing and the method's `candidates` by cross-validation on the training
+            curves. An option that is not at its default stays. With a class of one curve, all stay.
         keep: the names of options that stay even at their defaults.
+        budget: how many settings to try. By default that is the method's `usual_budget`.
     """
 
     def __init__(
-        self, aligner: str | Aligner = "dpa", tune: bool = True, keep: Sequence[str] = ()
+        self,
+        aligner: str | Aligner = "dpa",
+        tune: bool = True,
+        keep: Sequence[str] = (),
+        budget: int | None = None,
     ) -> None:
-        self.aligner, self.tune, self.keep = aligner, tune, keep
+        self.aligner, self.tune, self.keep, self.budget = aligner, tune, keep, budget
 
     def set_params(self, **params: Any) -> Self:
         """`aligner__penalty` and its like also work where the aligner is given by name."""
@@ -55,7 +62,7 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
             raise InputError(f"There are {len(labels)} labels for {len(curves)} curves.")
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
-        self.best_params_ = _best_options(model, self.keep, curves, codes) if self.tune else {}
+        self.best_params_ = self._tuned(model, curves, codes) if self.tune else {}
         model.set_params(**self.best_params_)
         self.preparation_ = fitting.prepare(model, curves)
         self.n_features_in_ = len(self.preparation_.grid)
@@ -73,6 +80,13 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
             for own, rows in zip(self.models_, members, strict=True):
                 fitting.fit(own, curves[rows], preparation=self.preparation_)
         return self
+
+    def _tuned(self, model: Aligner, curves: Curves, codes: np.ndarray) -> dict[str, Any]:
+        if self.budget is not None and not (isinstance(self.budget, Integral) and self.budget > 0):
+            raise InputError(f"budget must be a whole number of tries, not {self.budget!r}.")
+        space = tuning.space_of(model, [*self.keep, *_changed(model)])
+        budget = self.budget or catalogue.entry(model).usual_budget
+        return tuning.best(cross_validated(model, space, budget, curves, codes))
 
     def distances(self, X: Any, t: Any = None) -> np.ndarray:
         """The (n, classes) distances to the templates."""
@@ -98,34 +112,36 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _best_options(
-    model: Aligner, keep: Sequence[str], curves: Curves, codes: np.ndarray
-) -> dict[str, Any]:
-    """The candidate with the best accuracy on held-out training curves."""
-    entry, own, usual = catalogue.entry(model), model.get_params(), type(model)().get_params()
-    free = {
-        name: values
-        for name, values in entry.candidates().items()
-        if name not in keep and np.array_equal(own[name], usual[name])
-    }
-    grid, smallest = ParameterGrid(free), np.bincount(codes).min()
-    if len(grid) == 1 or smallest < 2 or codes.max() == 0:
-        return {}
+def _changed(model: Aligner) -> list[str]:
+    usual = type(model)().get_params()
+    return [k for k, value in model.get_params().items() if not np.array_equal(value, usual.get(k))]
+
+
+def cross_validated(
+    model: Aligner, space: tuning.Space, budget: int | None, curves: Curves, labels: np.ndarray
+) -> list[tuning.Try]:
+    """Tries of options, whose loss is minus their accuracy on held-out training curves."""
+    codes, entry = np.unique(labels, return_inverse=True)[1], catalogue.entry(model)
+    if (smallest := np.bincount(codes).min()) < 2 or codes.max() == 0:
+        return []
     rng, share = np.random.default_rng(0), _MOST_CURVES / len(codes)
     members = (rng.permutation(np.flatnonzero(codes == k)) for k in range(codes.max() + 1))
     kept = np.concatenate([rows[: max(round(share * len(rows)), 5)] for rows in members])
     curves, codes = curves[kept], codes[kept]
     splits = list(StratifiedKFold(min(5 if len(codes) <= 60 else 3, smallest)).split(codes, codes))
 
-    def merit(options: dict[str, Any]) -> float:
-        candidate = clone(model).set_params(**entry.screening(), **options)
+    def loss(options: dict[str, Any]) -> float:
+        candidate = clone(model).set_params(**entry.screening() | options)
         classifier = NearestTemplate(candidate, tune=False)
         found = np.empty((len(codes), codes.max() + 1))
-        for train, held in splits:
-            found[held] = classifier.fit(curves[train], codes[train]).distances(curves[held])
-        return _soft_accuracy(found, codes)
+        try:
+            for train, held in splits:
+                found[held] = classifier.fit(curves[train], codes[train]).distances(curves[held])
+        except (InputError, InvalidWarps):  # such as a network that diverges
+            return 1.0
+        return -_soft_accuracy(found, codes)
 
-    return max(grid, key=merit)
+    return tuning.search(space, budget, loss)
 
 
 def _soft_accuracy(found: np.ndarray, codes: np.ndarray) -> float:
