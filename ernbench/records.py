@@ -18,6 +18,8 @@ Status = Literal[
 # Speeds are given against the reference. Verdicts are about ernbench's default method and about the
 # subject, which is the paper's network; its variants are not its rivals. A control does not align.
 Role = Literal["reference", "default", "subject", "variant", "control", "rival"]
+# The tries that each method had on each data set, or else the settings that ship with ernbench
+Budget = int | Literal["shipped"]
 FAILURES = ("error", "invalid", "crashed", "memory", "timeout")
 _PLAN_START = re.compile(rb'\{\s*"format": \d+,\s*"jobs": \[|\Z')  # also of one that was cut short
 
@@ -38,13 +40,15 @@ class Row(BaseModel):
 
 
 class Record(BaseModel):
-    """One method, data set and seed. Holds no user name, host name or absolute path."""
+    """The result of one job. Holds no user name, host name or absolute path."""
 
     format: int = FORMAT
     suite: str
     dataset: str
     method: str
     seed: int
+    resample: int = 0  # 0 is the split as it was given
+    budget: Budget = 1
     recipe: str = ""  # digest of all that decides the result, but for the seed
     code: str = ""  # digest of the method's code
     implementation: str  # the name of the method's class
@@ -74,14 +78,24 @@ class Record(BaseModel):
     test_curves: int | None = None
     classifier: str = ""  # "nearest template", or a plug-in's "own distance"
     tuned: dict[str, Any] = {}  # what cross-validation chose for the classifier
+    chosen: dict[str, Any] = {}  # what validation chose for aligning
+    tries: int | None = 1  # the settings that it chose among; None if that was not recorded
+    validation: list[dict[str, Any]] = []  # each try for aligning: its options and its error
+    tuning_seconds: float | None = None
     rows: list[Row] = []
 
     @property
     def key(self) -> str:
-        return f"{self.recipe}-{self.seed}"
+        return f"{self.recipe}-{self.seed}" + f"-{self.resample}" * bool(self.resample)
+
+    @property
+    def place(self) -> tuple[str, str, Budget, int, int]:
+        """A run holds one record for each."""
+        return self.dataset, self.method, self.budget, self.resample, self.seed
 
     def path(self, run: Path) -> Path:
-        name = f"{file_name(self.method)}.seed{self.seed}.json"
+        name = file_name(self.method) + f".budget-{self.budget}" * (self.budget != 1)
+        name += f".resample{self.resample}" * bool(self.resample) + f".seed{self.seed}.json"
         return run / "records" / file_name(self.dataset) / name
 
     def sketch_path(self, run: Path) -> Path:
@@ -134,6 +148,7 @@ def _from_format_1(record: Record) -> Record:
     roles: dict[str, Role] = {"DPA": "reference", "ElasticRegNet": "subject", "Identity": "control"}
     roles |= dict.fromkeys(("TransferLast", "TransferAll", "Cascade"), "variant")
     record.format, record.role = FORMAT, roles.get(record.implementation, "rival")
+    record.tries = None if record.tuned else 1
     for row in record.rows:
         if "warp_error" in row.measures:
             row.measures["uncentred_warp_error"] = row.measures.pop("warp_error")
@@ -174,14 +189,13 @@ def _load_plan(path: Path) -> list[Record]:
 
 def load_run(run: Path) -> list[Record]:
     """A run's records in the order of its plan. A job that is still to do is `missing`."""
-    found: dict[tuple[str, str, int], Record] = {}
+    found: dict[Any, Record] = {}
     if (plan := run / "plan.json").is_file():
-        found = {(job.dataset, job.method, job.seed): job for job in _load_plan(plan)}
+        found = {job.place: job for job in _load_plan(plan)}
     for path in sorted(run.glob("records/*/*.json")):
-        if record := load(path):
-            place = record.dataset, record.method, record.seed
-            if place not in found or found[place].recipe in ("", record.recipe):
-                found[place] = record
+        record = load(path)
+        if record and found.get(record.place, record).recipe in ("", record.recipe):
+            found[record.place] = record
     if not found:
         raise InputError(f"{run} holds no records. Name a folder that `ernbench run` wrote.")
     return list(found.values())

@@ -41,6 +41,10 @@ def not_ours(path: Path) -> InputError:
     )
 
 
+def options_text(options: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in options.items())
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that does not exist, with a near spelling or else the choices."""
     choices = {choice.lower(): choice for choice in known}

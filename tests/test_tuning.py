@@ -48,6 +48,6 @@ def test_the_classifier_keeps_to_its_budget(monkeypatch):
     y, calls = np.repeat([0, 1], 4), []
     monkeypatch.setattr(classifier, "_soft_accuracy", lambda *_: calls.append(0) or len(calls))
     fitted = ernbench.NearestTemplate(budget=3).fit(X, y)
-    assert len(calls) == 3 and fitted.best_params_ == {"smoothing": 0.01, "penalty": 4}
+    assert len(calls) == 3 and fitted.best_params_ == {"penalty": 4, "smoothing": 0.01}
     with pytest.raises(ValueError, match="budget"):
         ernbench.NearestTemplate(budget=0).fit(X, y)

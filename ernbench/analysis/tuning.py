@@ -21,10 +21,15 @@ class Try(NamedTuple):
 
 
 def space_of(model: Aligner, keep: Collection[str] = ()) -> Space:
-    """The method's candidates and its smoothing, but for the options in `keep`."""
+    """The method's candidates and its smoothing, but for the options in `keep`.
+
+    Smoothing comes first where there is none yet, since it then matters most, and otherwise last.
+    """
     entry, own = catalogue.entry(model), model.get_params()
-    smooths = "smoothing" in own and entry.benchmark_role != "control"
-    declared = ({"smoothing": SMOOTHING} if smooths else {}) | entry.candidates()
+    declared = dict(entry.candidates())
+    if "smoothing" in own and entry.benchmark_role != "control":
+        smoothing = {"smoothing": declared.pop("smoothing", SMOOTHING)}
+        declared = declared | smoothing if own["smoothing"] else smoothing | declared
     return {
         name: [own[name], *(value for value in values if value != own[name])]
         for name, values in declared.items()

@@ -13,6 +13,7 @@ def run(settings: Settings = None) -> None:
 
     \b
     suite=ucr datasets=ECG200,Trace methods=dpa,ern methods.ern.epochs=50
+    budget=4 methods.dpa.penalty=[0,4,16] resamples=10
     classes=all protocol=joint seeds=3 data=DIR offline=true out=DIR
     timeout=2h memory=8GB workers=2 threads=1 device=cuda
     cluster=tcp://HOST:8786 shard=3/20 dry_run=true published=FILE reference=METHOD
@@ -60,6 +61,32 @@ def _report(
 
     echo(write_report(runs, out, published, reuse, reference))
     echo(f"Report: {out / 'report.html'}")
+
+
+def tune(
+    methods: Annotated[list[str], Argument(help="Names, or module:Class.")],
+    budget: Annotated[int, Option(min=2, max=9999, help="The tries for each.")] = 4,
+    as_json: Annotated[bool, Option("--json", help="Print every try as JSON.")] = False,
+) -> None:
+    """Find methods' best settings on the development set, as the shipped ones were found."""
+    import json
+
+    from ernbench.analysis.tuning import best
+    from ernbench.harness import shipped
+    from ernbench.harness.validating import as_stored
+    from ernbench.methods.registry import make
+    from ernbench.support import options_text
+
+    for method in methods:
+        make(method)
+    found = {}
+    for method in methods:
+        found[method] = as_stored(tries := shipped.find(method, budget))
+        lines = [f"  {own.loss:.3f}  {options_text(own.options)}" for own in tries]
+        verdict = f"Best: {options_text(best(tries))}" if tries else "It has nothing to tune."
+        echo("\n".join([f"{method}, error over the unaligned:", *lines, verdict]), err=as_json)
+    if as_json:
+        echo(json.dumps(found, indent=1))
 
 
 def export(settings: Settings = None) -> None:

@@ -60,6 +60,31 @@ class Curves:
             landmarks=None if self.landmarks is None else self.landmarks[rows],
         )
 
+    def followed_by(self, other: "Curves") -> "Curves":
+        """Both sets as one, without their ids and landmarks."""
+        both, width = (self, other), max(self.values.shape[2], other.values.shape[2])
+
+        def stacked(arrays: Any) -> np.ndarray:
+            pads = ([(0, 0)] * (x.ndim - 1) + [(0, width - x.shape[-1])] for x in arrays)
+            return np.concatenate(
+                [np.pad(x, pad, "edge") for x, pad in zip(arrays, pads, strict=True)]
+            )
+
+        times = None
+        if self.times is not None or other.times is not None:
+            times = stacked([own.time_table() for own in both])
+            times = times[0] if (times == times[0]).all() else times
+        spans = [np.tile([0.0, 1.0], (len(c), 1)) if c.known is None else c.known for c in both]
+        return replace(
+            self[:0],
+            values=stacked([own.values for own in both]),
+            lengths=np.concatenate([own.lengths for own in both]),
+            times=times,
+            ids=None,
+            known=None if self.known is None and other.known is None else np.concatenate(spans),
+            landmarks=None,
+        )
+
     def reversed(self) -> "Curves":
         """The same curves, with their samples in the other order."""
         width = self.values.shape[2]

@@ -1,6 +1,6 @@
 """The first part of a job: align each task's curves, and time and score the result."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
@@ -58,7 +58,7 @@ def run_tasks(job: Job, tasks: Iterable[Task], solve: Solver) -> tuple[list[Row]
         rows.append(
             _row(task, scored, measures=measures | solution.seconds, details=solution.details)
         )
-        if not drawings and job.method.role != "control":
+        if not drawings and job.method.role != "control" and not job.data.resample:
             label = f"{task.label}, {task.mix}" if task.mix else task.label
             drawings = panels.pack(solution.sketches()) | {"label": np.array(label)}
     if all(row.status == "skipped" for row in rows):
@@ -68,17 +68,15 @@ def run_tasks(job: Job, tasks: Iterable[Task], solve: Solver) -> tuple[list[Row]
 
 def fit_and_align(job: Job, model: Aligner, task: Task, scored: Split, beside: bool) -> Solution:
     """The `Solver` of a method that runs here. It sees the curves, and nothing of the truth."""
-    own, model = scored if task.training is None else task.training, clone(model)
+    own = scored if task.training is None else task.training
     if not len(own.labels):
         raise Unsuitable("The training split has no curve of this class.")
-    is_told = scored.ends is not PINNED and scored.ends.name in model.possible_ends
-    if is_told and "ends" not in job.method.params:  # as a user would know that curves are cut
-        model.set_params(ends=scored.ends.name)
+    model, method = _told_the_ends(model, scored, job.method.params), job.method
     if beside:
-        if "smoothing" not in job.method.own_options and "smoothing" in model.get_params():
+        is_set = "smoothing" in (*method.own_options, *method.space, *method.shipped)
+        if not is_set and "smoothing" in model.get_params():
             model.set_params(smoothing="auto")
-        result = fitting.fit(model, own.curves)
-        return Solution(Warps(result.even_warps, result.preparation), {}, {}, dict)
+        return _untimed(model, scored)
     (model, on_own), fit = timed_at_best(partial(_fit_afresh, model, own))
     result, align = timed_at_best(partial(fitting.align, model, scored.curves))
     seconds = {"fit_seconds": fit.wall, "fit_cpu_seconds": fit.cpu}
@@ -90,6 +88,26 @@ def fit_and_align(job: Job, model: Aligner, task: Task, scored: Split, beside: b
         model.details(),
         lambda: {split: alignment.sketch() for split, alignment in shown.items()},
     )
+
+
+def true_error(model: Aligner, scored: Split, fixed: Collection[str]) -> float:
+    """The error against the truth over the unaligned, of a model that is fitted on these curves."""
+    found = _against_truth(scored, _untimed(_told_the_ends(model, scored, fixed), scored))
+    if "landmark_error" in found:
+        return found["landmark_error"]
+    return found["warp_error"] / found["warp_error_before"] if found["warp_error_before"] else 1.0
+
+
+def _told_the_ends(model: Aligner, scored: Split, fixed: Collection[str]) -> Aligner:
+    """A new model that is told of cut or rotated curves, as a user would know of them."""
+    can_be_told = scored.ends.name in model.possible_ends and "ends" not in fixed
+    is_told = scored.ends is not PINNED and can_be_told
+    return clone(model).set_params(**{"ends": scored.ends.name} if is_told else {})
+
+
+def _untimed(model: Aligner, scored: Split) -> Solution:
+    result = fitting.fit(model, scored.curves)
+    return Solution(Warps(result.even_warps, result.preparation), {}, {}, dict)
 
 
 def _fit_afresh(unfitted: Aligner, split: Split) -> tuple[Aligner, Alignment]:

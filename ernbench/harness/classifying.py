@@ -1,30 +1,31 @@
 """The second part of a job: the accuracy of the nearest template, from models of its own."""
 
+from functools import partial
 from typing import Any
 
 from sklearn.base import clone
 
-from ernbench import catalogue
-from ernbench.analysis.classifier import NearestTemplate
+from ernbench.analysis.classifier import NearestTemplate, cross_validated
+from ernbench.analysis.tuning import best
 from ernbench.harness.datasets import Split
 from ernbench.harness.fingerprint import OURS
 from ernbench.harness.job import MethodSpec
+from ernbench.harness.timing import timed
 from ernbench.methods.aligner import Aligner
 
 
 def classify(method: MethodSpec, model: Aligner, train: Split, test: Split) -> dict[str, Any]:
     """The fields that classifying adds to a record."""
-    if method.tune and "smoothing" not in method.own_options:  # the suite's is for scoring alone
-        free = clone(model).set_params(smoothing=type(model)().smoothing)
-        model = free if "smoothing" in catalogue.entry(free).candidates() else model
-    classifier = NearestTemplate(model, method.tune, method.own_options).fit(
-        train.curves, train.labels
-    )
+    search = partial(cross_validated, model, method.space, method.most_tries)
+    tries, seconds = timed(lambda: search(train.curves, train.labels) if method.space else [])
+    model = clone(model).set_params(**best(tries))
+    classifier = NearestTemplate(model, tune=False).fit(train.curves, train.labels)
     return {
         "accuracy": float(classifier.score(test.curves, test.labels)),
         "test_curves": len(test.labels),
         "classifier": "nearest template" if _measures_to_a_template(model) else "own distance",
-        "tuned": classifier.best_params_,
+        "tuned": best(tries),
+        "tuning_seconds": seconds.wall if tries else None,
     }
 
 

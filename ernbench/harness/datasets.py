@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
+from zlib import crc32
 
 import numpy as np
 
@@ -15,7 +17,7 @@ from ernbench.harness.job import DataSpec
 from ernbench.harness.suite import Simulation
 from ernbench.io.companions import read_landmarks
 from ernbench.io.files import read_table
-from ernbench.support import naming, unknown
+from ernbench.support import Unsuitable, naming, unknown
 from ernbench.tables.numbers import class_names
 
 
@@ -40,9 +42,34 @@ class Split:
 
 def load_splits(data: DataSpec) -> tuple[Split, Split | None]:
     """The training split, and the test split if there is one."""
+    train, test = _as_given(data)
+    return _resampled(train, test, data.resample) if test and data.resample else (train, test)
+
+
+def _resampled(train: Split, test: Split, resample: int) -> tuple[Split, Split]:
+    """aeon's stratified split of this number, in which each class keeps its two sizes."""
+    from aeon.benchmarking.resampling import stratified_resample_data_indices
+
+    if set(train.labels) != set(test.labels):
+        raise Unsuitable("Resampling needs every class in both splits.")
+    pairs = zip(*((s.labels, s.true_warps, s.landmarks) for s in (train, test)), strict=True)
+    parts: Any = [None if first is None else np.concatenate([first, then]) for first, then in pairs]
+    whole = Split(train.curves.followed_by(test.curves), *parts)
+    codes = np.unique(whole.labels, return_inverse=True)[1]
+    if not codes.any():  # aeon wants two classes to stratify
+        order = np.random.RandomState(resample).permutation(len(codes))
+        rows = np.split(order, [len(train.labels)])
+    else:
+        rows = stratified_resample_data_indices(*np.split(codes, [len(train.labels)]), resample)
+    return whole.where(rows[0]), whole.where(rows[1])
+
+
+def _as_given(data: DataSpec) -> tuple[Split, Split | None]:
     settings = data.settings
     if settings.simulate:
-        return _simulated(settings.simulate, seed=0), _simulated(settings.simulate, seed=1)
+        return _simulated(settings.simulate, data.name, 0), _simulated(
+            settings.simulate, data.name, 1
+        )
     if not data.files:
         values, landmarks = annotated.load(data.name, data.part)
         return Split(as_curves(values), np.full(len(values), "all"), landmarks=landmarks), None
@@ -80,12 +107,14 @@ def _read(data: DataSpec, split: str, trailing_nan: str) -> Split:
     return Split(curves, np.array(class_names(labels)), landmarks=landmarks)
 
 
-def _simulated(settings: Simulation, seed: int) -> Split:
+def _simulated(settings: Simulation, name: str, seed: int) -> Split:
+    """Each name has warps of its own, since tests take data sets to be independent."""
     n, length, truth = settings.n, settings.length, None
     check_size(n, 1, length)
     if settings.shape == "equation5":
         values = simulation.equation5(n, length, seed, settings.noise)
     else:
+        seed += crc32(name.encode())
         values, truth = simulation.warped(
             n, length, seed, settings.shape, settings.warping, settings.noise
         )

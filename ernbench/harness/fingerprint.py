@@ -13,7 +13,7 @@ from ernbench.harness.machine import versions
 from ernbench.records import digest
 
 OURS = ("ernbench", "ernbench_baselines")
-_SCORING = ("ernbench.harness.aligning", "ernbench.harness.classifying")
+_SCORING = ("ernbench.harness.validating", "ernbench.harness.classifying")
 _LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 
 

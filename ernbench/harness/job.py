@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, ConfigDict
 
 from ernbench.datasets.annotated import Part
-from ernbench.harness.suite import Dataset, Protocol
-from ernbench.records import Record, Role, digest
+from ernbench.harness.suite import FEW_TRIES, Dataset, Protocol
+from ernbench.records import Budget, Record, Role, digest
 
 WARPS_SUFFIX = ".warps.csv"
 
@@ -24,7 +24,10 @@ class MethodSpec(_Frozen):
     resolved: dict[str, Any]  # every option, as a record shows it
     protocol: Protocol
     classify: bool = False
-    tune: bool = False
+    budget: Budget = 1
+    space: dict[str, list[Any]] = {}  # what the job searches, where it has a choice
+    most_tries: int = 1
+    shipped: dict[str, Any] = {}  # the options that the shipped settings set
     own_options: list[str] = []  # that its entry sets, which then hold for every part of the job
     changed: list[str] = []  # those of them that differ from the defaults
     code: str  # the digest of the method's code
@@ -44,14 +47,16 @@ class DataSpec(_Frozen):
     also_planted: str | None
     field: str
     files: dict[str, str] = {}  # by split, and "landmarks"
+    resample: int = 0
     digest: str = ""
     cost: float = 0.0
+    values: float = 0.0  # roughly how many it has
     problem: str = ""  # why the data cannot be had
     download_failed: bool = False
 
 
 class Job(_Frozen):
-    """One method, data set and seed."""
+    """One method, budget, data set, resample and seed."""
 
     suite: str
     method: MethodSpec
@@ -68,7 +73,13 @@ class Job(_Frozen):
     @property
     def cost(self) -> float:
         """A rough rank of how long it will take."""
-        return self.method.cost * self.data.cost
+        return self.method.cost * self.method.most_tries * self.data.cost
+
+    @property
+    def title(self) -> str:
+        budget, resample = self.method.budget, self.data.resample
+        parts = [self.data.name, self.method.name, *[f"budget {budget}"] * (budget != 1)]
+        return "  ".join([*parts, *[f"resample {resample}"] * bool(resample), f"seed {self.seed}"])
 
     def record(self, **outcome: Any) -> Record:
         """A new record of this job. Without an outcome, it says that the job has not run."""
@@ -81,6 +92,8 @@ class Job(_Frozen):
             dataset=data.name,
             method=method.name,
             seed=self.seed,
+            resample=data.resample,
+            budget=method.budget,
             recipe="" if data.problem else digest(decisive),
             code=method.code,
             implementation=method.implementation,
@@ -94,6 +107,8 @@ class Job(_Frozen):
             part=data.part,
             sweep=data.settings.sweep,
             timeout=self.timeout,
+            chosen=method.shipped,
+            tries=FEW_TRIES if method.shipped else 1,
             **outcome,
         )
 

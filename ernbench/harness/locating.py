@@ -12,7 +12,7 @@ from ernbench.support import InputError, unknown
 
 
 def data_specs(suite: Suite, download: bool) -> list[DataSpec]:
-    """Every name is checked before anything is downloaded."""
+    """One for each data set and resample. Every name is checked before anything is downloaded."""
     root = suite.data.expanduser()
     for name, dataset in suite.datasets.items():
         if dataset.landmarks and (dataset.simulate or not dataset.file):
@@ -21,7 +21,21 @@ def data_specs(suite: Suite, download: bool) -> list[DataSpec]:
             continue
         if name not in (known := [*archive.archive_names(), *archive.local_names(root)]):
             raise unknown("data set", name, [*known, *annotated.FIELDS])
-    return [_locate(suite, name, dataset, download) for name, dataset in suite.datasets.items()]
+    specs = [_locate(suite, name, dataset, download) for name, dataset in suite.datasets.items()]
+    return [
+        spec.model_copy(update={"resample": resample})
+        for spec in specs
+        for resample in range(suite.resamples if _can_be_resampled(spec) else 1)
+    ]
+
+
+def _can_be_resampled(data: DataSpec) -> bool:
+    """It needs two splits, and both must be fit to be scored."""
+    has_two = "test" in data.files or (data.files and data.settings.holdout)
+    is_marked_in_one = "test" in data.files and "landmarks" in data.files
+    return (
+        bool(has_two or data.settings.simulate) and not is_marked_in_one and data.part == "reported"
+    )
 
 
 def _locate(suite: Suite, name: str, dataset: Dataset, download: bool) -> DataSpec:
@@ -40,10 +54,13 @@ def _locate(suite: Suite, name: str, dataset: Dataset, download: bool) -> DataSp
     settings |= dataset.reading_options()
     settings |= suite.model_dump(include={"planted", "part"}, exclude_defaults=True)
     if simulated := dataset.simulate:
-        return spec(digest=digest(settings), cost=simulated.n * (10.0 * simulated.length) ** 2)
+        values = simulated.n * simulated.length
+        return spec(
+            digest=digest([name, settings]), cost=100.0 * values * simulated.length, values=values
+        )
     if shipped:
-        path = annotated.path_of(name)
-        return spec(digest=digest([file_digest(path), settings]), cost=1e4 * path.stat().st_size)
+        size = (path := annotated.path_of(name)).stat().st_size
+        return spec(digest=digest([file_digest(path), settings]), cost=1e4 * size, values=size / 2)
     root = suite.data.expanduser()
     try:
         if dataset.file:
@@ -63,10 +80,12 @@ def _locate(suite: Suite, name: str, dataset: Dataset, download: bool) -> DataSp
     with every[0].open("rb") as file:
         file.seek(every[0].stat().st_size // 2)
         line = len(file.readline() + file.readline())  # about ten bytes a sample
+    size = sum(path.stat().st_size for path in every)
     return spec(
         files={split: str(path.absolute()) for split, path in files.items()},
         digest=digest([[file_digest(path) for path in every], settings]),
-        cost=line * sum(path.stat().st_size for path in every),
+        cost=line * size,
+        values=size / 10,
     )
 
 

@@ -1,42 +1,50 @@
 """Turns a suite into jobs, and decides which of them still have to run."""
 
+from math import ceil
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from pydantic import ValidationError
-
-from ernbench import catalogue, records
+from ernbench import records
+from ernbench.datasets.planted import COPIES, MOST_SAMPLES
 from ernbench.harness import fingerprint
+from ernbench.harness.entries import method_specs
 from ernbench.harness.job import WARPS_SUFFIX, DataSpec, Job, MethodSpec
 from ernbench.harness.locating import data_specs
-from ernbench.harness.suite import Method, OutsideOptions, Suite, one_line
-from ernbench.methods.aligner import Aligner
-from ernbench.methods.registry import make, method_class
-from ernbench.support import InputError, unknown
+from ernbench.harness.suite import Method, Suite
+from ernbench.support import unknown
 
-_OUTSIDE = "ernbench.harness.outside"
+_HALF_AN_HOUR, _TWO_DAYS = 1800.0, 172_800.0
+_SECONDS_A_VALUE = 3e-5  # at a relative cost of 1; four times what DTAN needs on one modern core
+_MOST_FOLDS = 5
 
 
 def plan(suite: Suite, download: bool) -> list[Job]:
     """Every job of the suite, in its order. One whose data cannot be had says why."""
     if suite.reference and suite.reference not in suite.methods:
         raise unknown("reference", suite.reference, suite.methods)
-    seeded = {name: _method_by_seed(suite, name, entry) for name, entry in suite.methods.items()}
-    limits = suite.model_dump(include={"timeout", "threads", "memory", "show_training"})
+    specs = {name: method_specs(suite, name, entry) for name, entry in suite.methods.items()}
+    limits = suite.model_dump(include={"threads", "memory", "show_training"})
     return [
-        Job(suite=suite.name, method=method, data=data, seed=seed, **limits, **_warps(entry, data))
+        Job(
+            suite=suite.name,
+            method=method,
+            data=data,
+            seed=seed,
+            timeout=suite.timeout or _timeout(method, data),
+            **limits,
+            **_warps(entry, data),
+        )
         for data in data_specs(suite, download)
         for name, entry in suite.methods.items()
         if entry.datasets is None or data.name in entry.datasets
-        for seed, method in seeded[name].items()
+        for seed, method in specs[name]
     ]
 
 
 def shard(jobs: list[Job], suite: Suite) -> list[Job]:
     """This shard's jobs. They are dealt by name, so every machine deals them alike."""
     index, count = suite.shard
-    ordered = sorted(jobs, key=lambda job: (job.method.name, job.data.name, job.seed))
+    ordered = sorted(jobs, key=lambda job: (job.method.name, job.title))
     return ordered[index - 1 :: count]
 
 
@@ -54,76 +62,13 @@ def standing(job: Job, run: Path) -> records.Record | None:
     return old if old.status == "ok" or old.timeout >= new.timeout else None
 
 
-def _configured(suite: Suite, name: str, entry: Method) -> tuple[Aligner, dict[str, Any]]:
-    known = method_class(entry.method or name)().get_params()
-    shared = {"smoothing": suite.smoothing, "device": suite.device}
-    params = {key: value for key, value in shared.items() if key in known}
-    params |= entry.model_extra or {}
-    try:
-        return make(entry.method or name, **params), params
-    except ValueError as error:  # a plug-in's own check of its options may raise a plain one
-        raise InputError(f"methods.{name}: {error}") from None
-
-
-def _method_by_seed(suite: Suite, name: str, entry: Method) -> dict[int, MethodSpec]:
-    """A method with no randomness has one seed."""
-    if entry.warps:
-        return {0: _made_elsewhere(suite, name, entry)}
-    model, params = _configured(suite, name, entry)
-    facts, module = catalogue.entry(model), type(model).__module__
-    resolved = {key: _public(value) for key, value in model.get_params(deep=False).items()}
-    first_seed = resolved.pop("random_state", None) or 0
-    decisive: dict[str, Any] = {
-        "implementation": type(model).__qualname__,
-        "resolved": resolved,
-        "protocol": entry.protocol or suite.protocol,
-        "classify": suite.classify and suite.part == "reported",
-        "tune": suite.classify and suite.tune,
-        "own_options": sorted(entry.model_extra or {}),
-        "code": fingerprint.code_digest(module),
-    }
-    inputs = [fingerprint.file_digest(path) for path in model.input_files()]
-    usual = _public(type(model)().get_params(deep=False))
-    spec = MethodSpec(
-        changed=[k for k in decisive["own_options"] if k in resolved and resolved[k] != usual[k]],
-        name=name,
-        target=entry.method or name,
-        role=facts.benchmark_role,
-        params=params,
-        recipe=records.digest([decisive, inputs, fingerprint.libraries(module)]),
-        local_modules=fingerprint.local_modules(module),
-        preload=facts.preload,
-        compiles=facts.compiles,
-        cost=facts.relative_cost,
-        **decisive,
-    )
-    if "random_state" not in model.get_params():
-        return {0: spec}
-    return {
-        seed: spec.model_copy(update={"params": params | {"random_state": seed}})
-        for seed in range(first_seed, first_seed + suite.seeds)
-    }
-
-
-def _made_elsewhere(suite: Suite, name: str, entry: Method) -> MethodSpec:
-    if not (entry.warps and entry.warps.expanduser().is_dir()):
-        raise InputError(f"methods.{name}: there is no folder {entry.warps}.")
-    try:
-        options = OutsideOptions.model_validate(entry.model_extra).model_dump()
-    except ValidationError as error:
-        raise InputError(f"methods.{name}: {one_line(error)}") from None
-    protocol, code = entry.protocol or suite.protocol, fingerprint.code_digest(_OUTSIDE)
-    return MethodSpec(
-        name=name,
-        target="",
-        implementation="made elsewhere",
-        role="rival",
-        params=options,
-        resolved=options,
-        protocol=protocol,
-        code=code,
-        recipe=records.digest([options, protocol, code]),
-    )
+def _timeout(method: MethodSpec, data: DataSpec) -> float:
+    """Half an hour, or more where the method's cost and the size of the data call for it."""
+    values = max(data.values, COPIES * MOST_SAMPLES * len(data.planted))
+    tries = method.most_tries * bool(method.space)
+    fits = 1 + tries + method.classify * (1 + _MOST_FOLDS * tries)
+    halves = ceil(_SECONDS_A_VALUE * method.cost * values * fits / _HALF_AN_HOUR)
+    return min(max(halves, 1) * _HALF_AN_HOUR, _TWO_DAYS)
 
 
 def _warps(entry: Method, data: DataSpec) -> dict[str, Any]:
@@ -136,19 +81,3 @@ def _warps(entry: Method, data: DataSpec) -> dict[str, Any]:
         "warp_files": {task: str(path) for task, path in found.items()},
         "warps_digest": records.digest({t: fingerprint.file_digest(p) for t, p in found.items()}),
     }
-
-
-def _public(value: Any) -> Any:
-    """An option as a record holds it: plain, one spelling for a number, and no folder names."""
-    if isinstance(value, np.generic | np.ndarray):
-        value = value.tolist()
-    if isinstance(value, str | Path):
-        return Path(value).name if Path(value).is_absolute() else str(value)
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
-    if isinstance(value, dict):
-        return {str(key): _public(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_public(item) for item in value]
-    plain = isinstance(value, int | float | None)
-    return value if plain else getattr(value, "__name__", type(value).__name__)

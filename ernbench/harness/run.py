@@ -38,7 +38,7 @@ def run_suite(suite: Suite, say: Callable[[str], None] = print) -> bool:
         say(f"{name}: {reason} The data folder is {suite.data}.")
     if suite.dry_run:
         for job in due:
-            say(f"{job.data.name}  {job.method.name}  seed {job.seed}")
+            say(job.title)
         return True
 
     records.save_plan([job.record() for job in everything], suite.folder)
@@ -46,10 +46,9 @@ def run_suite(suite: Suite, say: Callable[[str], None] = print) -> bool:
         records.save(record, suite.folder)
     total = len(ended) + len(due)
 
-    def announce(record: Record) -> None:
+    def announce(job: Job, record: Record) -> None:
         ended.append(record)
-        name = f"{record.dataset} {record.method} seed {record.seed}"
-        say(f"[{len(ended)}/{total}] {name}: {record.status} {record.reason}".rstrip())
+        say(f"[{len(ended)}/{total}] {job.title}: {record.status} {record.reason}".rstrip())
 
     if due:
         _run_jobs(suite, due, announce, say)
@@ -59,21 +58,24 @@ def run_suite(suite: Suite, say: Callable[[str], None] = print) -> bool:
 
 
 def _run_jobs(
-    suite: Suite, jobs: list[Job], on_record: Callable[[Record], None], say: Callable[[str], None]
+    suite: Suite,
+    jobs: list[Job],
+    on_record: Callable[[Job, Record], None],
+    say: Callable[[str], None],
 ) -> None:
     stop = threading.Event()
     engine = engines.cluster(suite, stop, say) if suite.cluster else engines.local(suite, stop)
     with _sigterm_interrupts(), engine as (count, place):
 
-        def finish(job: Job) -> Record:
+        def finish(job: Job) -> tuple[Job, Record]:
             record, sketch = place(job)
             records.save(record, suite.folder, sketch)
-            return record
+            return job, record
 
         pool = ThreadPoolExecutor(count)
         try:
             for future in as_completed([pool.submit(finish, job) for job in jobs]):
-                on_record(future.result())
+                on_record(*future.result())
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)

@@ -14,11 +14,13 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from ernbench.datasets.annotated import Part
 from ernbench.datasets.planted import parse_mix
+from ernbench.records import Budget
 from ernbench.support import InputError, key_values, unknown
 from ernbench.tables.numbers import class_names
 from ernbench.tables.table import Layout, Reading
 
 Protocol = Literal["inductive", "joint"]
+FEW_TRIES = 4
 _SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
 _BYTES = {"mb": 1e6, "m": 1e6, "gb": 1e9, "g": 1e9}
 _TEXT_KEYS = {"data", "out", "shard", "cluster", "published", "reference", "device", "warps"}
@@ -48,6 +50,13 @@ def _mix(value: Any) -> str:
 
 def _listed(value: Any) -> Any:
     return value.split(",") if isinstance(value, str) else value or []
+
+
+def _budgets(value: Any) -> list[Budget]:
+    texts = [str(own).strip() for own in _listed(value if isinstance(value, list) else str(value))]
+    if not all(re.fullmatch(r"[1-9]\d{0,3}|shipped", text) for text in texts):
+        raise InputError("write a number of tries below 10,000, shipped, or several as in 1,4")
+    return ["shipped" if text == "shipped" else int(text) for text in dict.fromkeys(texts)]
 
 
 Columns = str | int | list[str | int] | None
@@ -124,13 +133,15 @@ class Suite(_Strict):
     methods: dict[str, Method] = Field(min_length=1)
     classes: Literal["one", "all"] = "one"
     classify: bool = False
-    tune: bool = True
+    budget: Annotated[list[Budget], BeforeValidator(_budgets)] = []
+    tune: bool | None = None
     protocol: Protocol = "inductive"
     smoothing: Annotated[float, Field(ge=0)] | Literal["auto"] = 0.0
     planted: Annotated[list[Mix], BeforeValidator(_listed)] = []  # in place of the real curves
     also_planted: Mix | None = None  # beside the real curves
     part: Part = "reported"
     seeds: int = Field(1, ge=1, le=1000)
+    resamples: int = Field(1, ge=1, le=1000)
     show_training: bool = False
     data: Path = Field(
         default_factory=lambda: Path(os.environ.get("ERNBENCH_DATA") or "~/.cache/ernbench")
@@ -140,7 +151,7 @@ class Suite(_Strict):
         validate_default=True,
     )
     out: Path | None = None
-    timeout: Annotated[float, _quantity(_SECONDS, "90s, 5m or 2h"), Field(gt=0)] = 1800.0
+    timeout: Annotated[float, _quantity(_SECONDS, "90s, 5m or 2h"), Field(gt=0)] | None = None
     memory: Annotated[float, _quantity(_BYTES, "500MB or 8GB"), Field(gt=0)] | None = None
     workers: int | None = Field(None, ge=1, le=4096)
     threads: int | None = Field(None, ge=1, le=4096)
@@ -151,6 +162,13 @@ class Suite(_Strict):
     published: Path | None = None
     reference: str | None = None
     home: Path = Path()  # the folder of the suite's file, where its other files are looked for
+
+    @property
+    def budgets(self) -> list[Budget | None]:
+        """None where no budget was asked for: only sweeps are then tried, and each in full."""
+        if self.tune is False:
+            return [1]
+        return [*self.budget] or [FEW_TRIES if self.tune else None]
 
     @property
     def folder(self) -> Path:

@@ -26,7 +26,9 @@ class Task:
     @property
     def name(self) -> str:
         """A safe file name, which changes whenever the curves that are scored do."""
-        parts = [file_name(self.label), self.mix, digest([self.data.digest, self.label])[:6]]
+        resample = f"resample{self.data.resample}" * bool(self.data.resample)
+        stamp = digest([self.data.digest, self.label])[:6]
+        parts = [file_name(self.label), self.mix, resample, stamp]
         return "-".join(filter(None, parts))
 
     def scored(self) -> Split:

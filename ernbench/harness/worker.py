@@ -21,15 +21,20 @@ from importlib import import_module
 from pathlib import Path
 
 import numpy as np
+from sklearn.base import clone
 
+from ernbench.analysis.tuning import Try, best
 from ernbench.harness import fingerprint
 from ernbench.harness.aligning import fit_and_align, run_tasks
 from ernbench.harness.classifying import classify
-from ernbench.harness.datasets import load_splits
+from ernbench.harness.datasets import Split, load_splits
 from ernbench.harness.job import Job
 from ernbench.harness.outside import read_solution
+from ernbench.harness.suite import FEW_TRIES
 from ernbench.harness.tasks import tasks
 from ernbench.harness.timing import timed, warm_up
+from ernbench.harness.validating import as_stored, validated, validation_sets
+from ernbench.methods.aligner import Aligner
 from ernbench.methods.registry import make
 from ernbench.records import Record
 from ernbench.support import InvalidWarps, Unsuitable
@@ -76,7 +81,9 @@ def _run_parts(job: Job) -> tuple[Record, dict[str, np.ndarray]]:
         raise RuntimeError("This worker has another version of ernbench or of the method.")
     warmup = timed(lambda: warm_up(model, train.curves.channels))[1]
     base_memory = peak_memory_mb()
-    rows, drawings = run_tasks(job, todo, partial(fit_and_align, job, model))
+    tries, seconds = timed(partial(_tries, job, model, train))
+    chosen = clone(model).set_params(**best(tries))
+    rows, drawings = run_tasks(job, todo, partial(fit_and_align, job, chosen))
     classified = classify(method, model, train, test) if method.classify and test else {}
     record = job.record(
         status="ok",
@@ -87,10 +94,21 @@ def _run_parts(job: Job) -> tuple[Record, dict[str, np.ndarray]]:
         peak_memory_mb=peak_memory_mb(),
         **classified,
     )
+    if tries or record.tuned:
+        record.chosen, record.validation = record.chosen | best(tries), as_stored(tries)
+        record.tries = method.most_tries + FEW_TRIES * bool(method.shipped)
+        record.tuning_seconds = seconds.wall + (record.tuning_seconds or 0.0)
     device = str(method.params.get("device", "cpu"))
     if device.startswith("cuda") and "torch" in sys.modules:
         record.device = sys.modules["torch"].cuda.get_device_name(device)
     return record, drawings
+
+
+def _tries(job: Job, model: Aligner, train: Split) -> list[Try]:
+    if not (method := job.method).space:
+        return []
+    sets = validation_sets(job.data, train)
+    return validated(model, method.space, method.most_tries, sets, method.params)
 
 
 def _preload(job: Job) -> None:
