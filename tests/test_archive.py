@@ -5,9 +5,8 @@ from conftest import write_dataset
 from ernbench.datasets import archive
 from ernbench.io.files import read_table
 
-GOOD = (
-    "@problemName Coffee\n@univariate true\n@equalLength true\n@classLabel true a\n@data\n1,2,3:a\n"
-)
+HEAD = "@problemName Coffee\n@univariate true\n@equalLength true\n@classLabel true a\n@data\n"
+GOOD = HEAD + "1,2,3:a\n" * 28
 
 
 @pytest.fixture
@@ -35,10 +34,10 @@ def test_a_download_happens_once(server, tmp_path, cli):
     for _ in range(2):
         assert cli("fetch", "datasets=Coffee", "methods=none", "data=.", "offline=false")[0] == 0
     assert server["calls"] == 1
-    assert np.array(read_table(tmp_path / "Coffee/Coffee_TEST.ts").X).tolist() == [[1, 2, 3]]
+    assert np.array(read_table(tmp_path / "Coffee/Coffee_TEST.ts").X).tolist() == [[1, 2, 3]] * 28
 
 
-@pytest.mark.parametrize("text", [GOOD + "1,2", GOOD.rpartition("1,2,3")[0]])
+@pytest.mark.parametrize("text", [GOOD + "1,2", GOOD.rpartition("1,2,3")[0], HEAD])
 def test_a_bad_download_is_not_kept_and_deletes_nothing(server, tmp_path, text):
     server["text"] = text
     (tmp_path / "Coffee").mkdir()

@@ -1,7 +1,9 @@
 """Finds the data sets of the UCR and UEA archives on disk, and downloads those that are not."""
 
+import csv
 import sys
 import tempfile
+from functools import cache
 from http import HTTPStatus
 from importlib.util import find_spec
 from pathlib import Path
@@ -35,6 +37,16 @@ def bundled_folder() -> Path:
 def archive_names() -> list[str]:
     """The names that aeon can download, read from its list without importing the package."""
     return list(run_path(str(bundled_folder().parent / "tsc_datasets.py"))["tsc_zenodo"])
+
+
+@cache
+def ucr_sizes() -> dict[str, dict[str, int]]:
+    """The curves in each split, from the summary of the UCR archive (Dau et al., 2019).
+
+    It is corrected to the files for Chinatown, GunPointOldVersusYoung and MelbournePedestrian.
+    """
+    rows = csv.DictReader(Path(__file__).with_name("ucr-sizes.csv").read_text().splitlines())
+    return {row["dataset"]: {split: int(row[split]) for split in ("train", "test")} for row in rows}
 
 
 def local_names(root: Path) -> list[str]:
@@ -90,8 +102,13 @@ def _download(name: str, root: Path) -> dict[str, Path]:
     with tempfile.TemporaryDirectory(prefix=".download-", dir=root) as scratch:
         load_classification(name, extract_path=scratch)
         fetched = {s: Path(scratch, name, f"{name}_{s.upper()}.ts") for s in ("train", "test")}
-        for file in fetched.values():
-            as_curves(read_table(file))
+        for split, file in fetched.items():
+            count, listed = (
+                len(as_curves(read_table(file))),
+                ucr_sizes().get(name, {}).get(split, 0),
+            )
+            if count < listed:
+                raise ValueError(f"{file.name} has {count} of its {listed} curves")
         (root / name).mkdir(exist_ok=True)
         targets = {split: root / name / file.name for split, file in fetched.items()}
         for split, target in targets.items():
