@@ -20,6 +20,7 @@ Status = Literal[
 Role = Literal["reference", "default", "subject", "variant", "control", "rival"]
 # The tries that each method had on each data set, or else the settings that ship with ernbench
 Budget = int | Literal["shipped"]
+MADE_ELSEWHERE = "made elsewhere"  # the implementation of warps that come as files
 FAILURES = ("error", "invalid", "crashed", "memory", "timeout")
 _PLAN_START = re.compile(rb'\{\s*"format": \d+,\s*"jobs": \[|\Z')  # also of one that was cut short
 

@@ -144,7 +144,7 @@ def test_an_uncentred_warp_error_is_never_mixed_with_a_centred_one(tmp_path):
     table = pd.read_csv(tmp_path / "report/results.csv").set_index("method")
     assert table.warp_error.dropna().to_dict() == {"new": 0.5}
     assert table.uncentred_warp_error.dropna().to_dict() == {"old": 0.1}
-    assert "Tests on warp error cover 0 data sets" in text
+    assert "The ranking on warp error covers 0 data sets" in text
 
 
 def test_machines_settings_and_code_versions_are_never_pooled():
@@ -240,6 +240,66 @@ def test_a_report_turns_to_its_reference(tmp_path):
     write_report([tmp_path], tmp_path / "report", None, reuse=True, reference="mine")
     text = (tmp_path / "report/report.md").read_text("utf-8")
     assert "The reference, mine, is beaten on warp error" in text and "by dpa (on 3 of 3)." in text
-    assert "Speed is mine's time" in text and "| mine | x | 3 | 0 | 0 | 0.5 (" in text
+    assert "Speed is mine's time" in text and "| mine | x | 3 | 0 | 0 | 0.500 (" in text
     with pytest.raises(ValueError, match="Did you mean 'mine'"):
         gather(stored, "mien")
+
+
+def test_the_page_opens_with_the_answer_and_folds_the_rest(tmp_path):
+    errors = {"dpa": (0.2, 0.21, 0.22), "x": (0.6, 0.7, 0.8)}
+    report(
+        tmp_path, [record(d, m, v) for m in errors for d, v in zip("ABC", errors[m], strict=True)]
+    )
+    shown, _, folded = (tmp_path / "report/report.html").read_text("utf-8").partition("<details")
+    marks = [
+        "dpa (0.210) comes first",
+        "is beyond chance",
+        "95% interval",
+        "against time",
+        "Before",
+    ]
+    assert (places := [shown.index(mark) for mark in marks]) == sorted(places)
+    assert all(words in folded and words not in shown for words in ("Friedman", "benchmark covers"))
+
+
+def test_one_methods_gaps_do_not_hide_the_others():
+    def covered(gaps):
+        stored = [
+            record(f"D{d}", m, 0.5) if d >= lacks else record(f"D{d}", m, status="timeout")
+            for d in range(20)
+            for m, lacks in zip("abcd", gaps, strict=True)
+        ]
+        found = groups(gather(stored))
+        return {"".join(g.methods): len(g.rankings["warp_ratio"].values) for g in found}
+
+    assert covered([0, 0, 1, 12]) == {"abc": 19, "abcd": 8}
+    assert covered([0, 0, 0, 1]) == {"abcd": 19} and covered([0, 0, 0, 20]) == {"abc": 20}
+
+
+def test_budgets_are_ranked_apart_and_unequal_tries_are_named(tmp_path):
+    stored = [record("A", m, 0.5) for m in ("dpa", "mine")] + [record("A", "none", 1.0)]
+    stored[1].tries, stored[2].role = 3, "control"
+    stored += [record("A", m, v, budget=4, tries=4) for m, v in (("dpa", 0.2), ("mine", 0.3))]
+    untuned, tuned = groups(gather(stored, "mine"))
+    assert untuned.methods == ["dpa", "mine", "none"] and tuned.reference == "mine (4 tries)"
+    assert tuned.methods == ["none", "dpa (4 tries)", "mine (4 tries)"]
+    text = report(tmp_path, stored)
+    assert text.count("did not all have as many tries") == 1
+    assert "| mine | **0.500** | 0.300 |" in text and "| dpa | **0.500** | **0.200** |" in text
+
+
+def test_methods_are_compared_on_the_resamples_that_they_share(tmp_path):
+    stored = [record("A", "x", v, resample=k) for k, v in enumerate((0.2, 0.4, 0.9))]
+    stored += [record("A", "y", 0.5, resample=k) for k in range(2)]
+    assert gather(stored).cells.variance.tolist() == pytest.approx([0.3, 0.5])
+    assert "On A, only the splits that all methods ran" in report(tmp_path, stored)
+    assert len(pd.read_csv(tmp_path / "report/results.csv")) == 5
+
+
+def test_shipped_accuracies_stand_beside_the_archives_splits_alone(tmp_path):
+    sizes = {"GunPoint": 150, "CBF": 900, "Coffee": 5}
+    text = report(
+        tmp_path, [record(d, "dpa", 0.5, accuracy=0.5, test_curves=n) for d, n in sizes.items()]
+    )
+    assert "| GunPoint | 0.500 | 0.847 | 0.880 |" in text and "BGU-CS-VIL" in text
+    assert "all share | 0.500 | 0.914 | 0.897 |" in text and "| Coffee | 0.500 | 1" not in text

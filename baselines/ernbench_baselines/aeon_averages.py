@@ -57,7 +57,7 @@ class MSM(_FromAeon):
         return super().settings(channels) | {"c": float(self.cost), "independent": channels == 1}
 
     def candidates(self) -> dict[str, list[Any]]:
-        return {"cost": [0.1, 0.01, 0.3, 1.0, 3.0]}
+        return {"cost": [3.0, 0.3, 10.0, 0.1, 0.01]}
 
 
 class ShapeDBA(_FromAeon):

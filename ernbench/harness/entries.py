@@ -122,7 +122,7 @@ def _made_elsewhere(suite: Suite, name: str, entry: Method) -> MethodSpec:
     return MethodSpec(
         name=name,
         target="",
-        implementation="made elsewhere",
+        implementation=records.MADE_ELSEWHERE,
         role="rival",
         params=options,
         resolved=options,

@@ -8,6 +8,7 @@ import numpy as np
 
 GAP = "n/a"
 PINCHED = "†"
+LOWER, HIGHER = " ↓", " ↑"  # which is better
 ABOUT_PINCHING = (
     f"{PINCHED} marks a variance that fell while the elastic variance rose, or kept over half of "
     "its size and twice the variance's ratio. That is the sign of pinching, though smooth warps of "
@@ -41,15 +42,29 @@ class Picture:
     caption: str
     draw: Callable[[], Any] | None  # None where only an earlier drawing can be shown
     source: str  # a digest of what it shows, so that it is not drawn twice
+    narrow: bool = False  # it is drawn for one column of an article
+    folded: str = ""  # on the page it is hidden behind this title
+    linked: bool = False  # the page loads it from its file, and does not hold it
+
+
+Block = str | Table | Picture
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
-    text: list[str] = field(default_factory=list)
-    tables: list[Table] = field(default_factory=list)
-    pictures: list[Picture] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)  # text is a paragraph
     logs: dict[str, str] = field(default_factory=dict)
+    folded: bool = False
+    terminal: bool = False  # its text is printed there too
+
+    @property
+    def tables(self) -> list[Table]:
+        return [block for block in self.blocks if isinstance(block, Table)]
+
+    @property
+    def pictures(self) -> list[Picture]:
+        return [block for block in self.blocks if isinstance(block, Picture)]
 
 
 def figure(value: float, sd: float = np.nan, digits: int = 4) -> str:

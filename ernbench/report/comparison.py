@@ -1,157 +1,173 @@
-"""The sections that sum up across data sets: means, ranks, tests, and scaling."""
+"""The sections that sum up across data sets: rankings, and the tests behind them."""
 
-from functools import partial
-from inspect import getsource
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ernbench.records import Role, digest
-from ernbench.report import figures
+from ernbench.report import figures, verdicts
 from ernbench.report.blocks import (
     ABOUT_PINCHING,
+    HIGHER,
+    LOWER,
     PINCHED,
+    Block,
     Picture,
     Section,
     Table,
     best_in_bold,
     figure,
 )
+from ernbench.report.figures import picture
+from ernbench.report.merging import budget_text, budgets, mark
 from ernbench.report.results import RATIOS, Results, geometric_mean, looks_pinched
-from ernbench.report.statistics import ALPHA, RANKED, Group, Ranking, exponent
-from ernbench.support import counted, listing
+from ernbench.report.statistics import ALPHA, RANKED, Group, Ranking, mean_of
+from ernbench.support import counted
 
 _FEWEST_FOR_PICTURES = 3
-_COSTS = {"fit_seconds": "Fit (s)", "align_seconds": "Align (s)", "memory": "Added memory (MB)"}
 
 
-def picture(name: str, caption: str, draw: Any, content: Any, **options: Any) -> Picture:
-    """`content` is a table or a ranking. A picture is drawn again if it, or the code, changes."""
-    is_table = isinstance(content, pd.DataFrame)
-    shown = content.to_csv() if is_table else [content.values.to_csv(), content.reference]
-    source = digest([shown, options, getsource(figures)])
-    return Picture(name, caption, partial(draw, content, **options), source)
+def title(results: Results, group: Group) -> str:
+    text = f"{counted(len(group.methods), 'method')} on {counted(group.finished, 'data set')}"
+    return text + f", {budget_text(group.budget)}" * (budgets(results.records) != [1])
 
 
-def compare(results: Results, group: Group, suffix: str, terms: str) -> Section:
-    title = f"{counted(len(group.methods), 'method')} on {counted(len(group.datasets), 'data set')}"
-    section = Section(title, tables=[_summary(results, group, suffix, terms)])
-    if group.absent:
-        section.text.append(f"No result at all, and so not compared: {listing(group.absent)}.")
-    if not group.rankings:
-        section.text.append(
-            "Nothing is ranked, because these results have no ground truth. In a suite, "
-            "also_planted=rough-all adds one to any data set."
+def answer(results: Results, group: Group, suffix: str, terms: str, folded: bool) -> Section:
+    """The ranking with its intervals, and quality against time."""
+    blocks: list[Block] = [verdicts.answer(results, own) for own in group.rankings.values()]
+    blocks += verdicts.caveats(results, group)
+    for ranking in filter(_has_pairs, group.rankings.values()):
+        caption = (
+            f"Mean {RANKED[ranking.score]}. A bar is the 95% interval of the method's gap to "
+            f"{ranking.anchor}; where it crosses the line, that gap could be chance."
         )
-    for ranking in group.rankings.values():
-        name, slug = RANKED[ranking.score], RANKED[ranking.score].replace(" ", "-") + suffix
-        section.text.append(_findings(results, ranking))
-        if len(ranking.values) < 2 or len(group.methods) < 2:
-            continue
-        section.tables.append(_tests(ranking, f"tests-{slug}"))
-        if len(ranking.values) >= _FEWEST_FOR_PICTURES:
+        name, options = f"ranking-{_slug(ranking)}{suffix}", {"methods": results.methods}
+        blocks.append(picture(name, caption, figures.means, ranking, narrow=True, **options))
+    if group.rankings:
+        blocks.append(_summary(results, group, suffix, terms))
+    for k, (machine, times) in enumerate(results.times.groupby("machine"), 1):
+        blocks += _pareto(results, group, machine, times, f"pareto-{k}{suffix}")
+    return Section(title(results, group), blocks, folded=folded, terminal=not folded)
+
+
+def evidence(results: Results, group: Group, suffix: str) -> list[Block]:
+    """The tests of one comparison, pair by pair."""
+    blocks: list[Block] = []
+    for ranking in filter(_has_pairs, group.rankings.values()):
+        name, slug, count = RANKED[ranking.score], _slug(ranking) + suffix, len(ranking.values)
+        text = f"{title(results, group)}: tests on {name} cover {counted(count, ranking.unit)}."
+        if not np.isnan(ranking.friedman):
+            text += f" Friedman's test gives p = {ranking.friedman:.3g}."
+        if ranking.least_p > ALPHA:
+            text += (
+                f" With so few {ranking.unit}s, no pair of these methods can have a corrected p "
+                f"below {ranking.least_p:.2g}, so judge by the effects and their intervals."
+            )
+        blocks += [text, _tests(ranking, f"tests-{slug}")]
+        if count >= _FEWEST_FOR_PICTURES:
             bar = f"A bar joins methods that Wilcoxon with Holm cannot tell apart at {ALPHA}."
             scatter = f"Pairs of methods on {name}, with a point for each {ranking.unit}."
-            section.pictures.extend(
-                [
-                    picture(f"ranks-{slug}", bar, figures.critical_difference, ranking),
-                    picture(f"pairs-{slug}", scatter, figures.pairwise, ranking),
-                ]
-            )
-    for k, (machine, times) in enumerate(results.times.groupby("machine"), 1):
-        section.pictures.extend(_pareto(results, group, machine, times, f"pareto-{k}{suffix}"))
-    return section
+            blocks += [
+                picture(f"ranks-{slug}", bar, figures.critical_difference, ranking, narrow=True),
+                picture(f"pairs-{slug}", scatter, figures.pairwise, ranking),
+            ]
+    return blocks
+
+
+def _has_pairs(ranking: Ranking) -> bool:
+    return min(ranking.values.shape) > 1
+
+
+def _slug(ranking: Ranking) -> str:
+    return RANKED[ranking.score].replace(" ", "-")
+
+
+def _heading(score: str) -> str:
+    return RANKED[score].capitalize() + (HIGHER if score == "accuracy" else LOWER)
+
+
+def _effect(ranking: Ranking, a: str, b: str) -> str:
+    form = "{:#.3g}" if ranking.score in RATIOS else "{:+.3f}"
+    return "{} ({} to {})".format(*(form.format(x).rstrip(".") for x in ranking.effect(a, b)))
+
+
+def _in_order(group: Group) -> list[str]:
+    """The best method on the first score that is ranked comes first."""
+    return next((ranking.order for ranking in group.rankings.values()), group.methods)
 
 
 def _summary(results: Results, group: Group, suffix: str, terms: str) -> Table:
-    """The best method on the first score that is ranked comes first."""
-    first = next(iter(group.rankings.values()), None)
-    methods = (
-        list(first.means.sort_values(ascending=first.score != "accuracy", kind="stable").index)
-        if first
-        else group.methods
-    )
+    methods, tries = _in_order(group), results.tries()
     done = (results.matrix("status").loc[group.datasets, methods] == "ok").sum()
-    columns = {
-        "Method": [results.as_classifier(method) for method in methods],
-        "Finished": [f"{done[method]} of {len(group.datasets)}" for method in methods],
-    }
+    columns = [
+        ["Method", *map(results.as_classifier, methods)],
+        ["Finished", *(f"{done[method]} of {len(group.datasets)}" for method in methods)],
+        ["Tries", *(tries.get(method, "") for method in methods)],
+    ]
     for score, ranking in group.rankings.items():
-        name = RANKED[score]
-        for heading, values, highest in (
-            (name.capitalize(), ranking.means[methods], score == "accuracy"),
-            (f"Rank on {name}", ranking.ranks[methods], False),
-        ):
-            columns[heading] = best_in_bold([figure(v, digits=3) for v in values], values, highest)
-    defined = results.matrix("centred_ratio").loc[group.datasets, methods].dropna().index
-    ratios = {
-        name: geometric_mean(
-            geometric_mean(results.matrix(name).loc[defined, methods], results.fields[defined])
-        )
-        for name in ("variance_ratio", "centred_ratio", "elastic_ratio")
-    }
-    for name, values in ratios.items():
-        columns[name.removesuffix("_ratio").capitalize()] = [
-            figure(value, digits=3) + PINCHED * looks_pinched(value, elastic)
-            for value, elastic in zip(values, ratios["elastic_ratio"], strict=True)
-        ]
+        columns.append([_heading(score), *_best_of(ranking.means[methods], score)])
+        if _has_pairs(ranking):
+            gaps = [_effect(ranking, m, ranking.anchor) * (m != ranking.anchor) for m in methods]
+            columns.append([f"{'Over' if score in RATIOS else 'Minus'} {ranking.anchor}", *gaps])
+        columns.append([f"Rank{LOWER}", *_best_of(ranking.ranks[methods], "rank")])
     counts = [f"{RANKED[s]}, {counted(len(r.values), r.unit)}" for s, r in group.rankings.items()]
-    counts.append(f"variances, {counted(len(defined), 'data set')}")
     caption = (
-        "Errors and variances are geometric means of ratios to the unaligned, in which fields "
-        f"weigh equally. Each covers what all methods have a figure for ({'; '.join(counts)}). No "
-        f"winner is declared on a variance. {ABOUT_PINCHING} {terms}"
+        f"Means over what all these methods have a figure for ({'; '.join(counts)}). Errors are "
+        "geometric means of ratios to the unaligned. A gap has a 95% interval, and a rank is the "
+        f"mean one. Tries are the settings that a method chose among. {terms}"
     )
     if changed := [f"{m} ({own})" for m, own in results.changes().items() if m in methods]:
         caption += f" Not at their defaults: {'; '.join(changed)}."
-    rows = [list(row) for row in zip(*columns.values(), strict=True)]
-    return Table(f"summary{suffix}", caption, list(columns), rows, terminal=not suffix)
+    header, *rows = map(list, zip(*columns, strict=True))
+    return Table(f"summary{suffix}", caption, header, rows, terminal=group.is_main)
 
 
-def _findings(results: Results, ranking: Ranking) -> str:
-    name, count = RANKED[ranking.score], len(ranking.values)
-    text = f"Tests on {name} cover {counted(count, ranking.unit)}."
-    if ranking.left_out:
-        text += (
-            " Left out for all methods, because a job has no result or the score is undefined: "
-            f"{listing(ranking.left_out)}."
+def _best_of(values: pd.Series, score: str) -> list[str]:
+    return best_in_bold([figure(v, digits=3) for v in values], values, score == "accuracy")
+
+
+def variances(results: Results, group: Group, suffix: str, terms: str) -> Table:
+    methods = _in_order(group)
+    defined = results.matrix("centred_ratio").loc[group.datasets, methods].dropna().index
+    ratios = [
+        geometric_mean(
+            geometric_mean(results.matrix(name).loc[defined, methods], results.fields[defined])
         )
-    if not np.isnan(ranking.friedman):
-        text += f" Friedman's test gives p = {ranking.friedman:.3g}."
-    if count and len(ranking.ranks) > 1 and ranking.least_p > ALPHA:
-        text += (
-            f" With so few {ranking.unit}s, no pair of these methods can have a corrected p below "
-            f"{ranking.least_p:.2g}, so judge by the effects and their intervals."
+        for name in ("variance_ratio", "centred_ratio", "elastic_ratio")
+    ]
+    rows = [
+        [m, *(figure(r[m], digits=3) + PINCHED * looks_pinched(r[m], ratios[2][m]) for r in ratios)]
+        for m in methods
+    ]
+    caption = (
+        f"Variances over the unaligned: geometric means over {counted(len(defined), 'data set')}, "
+        f"in which fields weigh equally. No winner is declared on them. {ABOUT_PINCHING} {terms}"
+    )
+    header = ["Method", "Variance", "Centred", "Elastic"]
+    return Table(f"variances{suffix}", caption, header, rows, terminal=not group.rankings)
+
+
+def by_budget(results: Results) -> Section:
+    """What tuning is worth to each method."""
+    section, levels = Section("Untuned and tuned"), budgets(results.records)
+    plain = {r.method: r.method.replace(mark(r.budget), "", 1) for r in results.records}
+    for score in RANKED if len(levels) > 1 else []:
+        values = results.matrix(score).dropna(axis=1, how="all").dropna()
+        if values.empty:
+            continue
+        means = mean_of(score, mean_of(score, values, results.fields[values.index]))
+        columns = [means.filter(results.at(level)).rename(plain) for level in levels]
+        wide = pd.concat(columns, axis=1)
+        wide = wide.sort_values(wide.columns[-1], ascending=score != "accuracy", kind="stable")
+        rows = zip(wide.index, *(_best_of(own, score) for _, own in wide.items()), strict=True)
+        caption = (
+            f"Mean {RANKED[score]} at each budget, over the {counted(len(values), 'data set')} on "
+            f"which all have a figure. {'Higher' if score == 'accuracy' else 'Lower'} is better."
         )
-    judged: list[tuple[Role, str, list[str]]] = [
-        ("default", "ernbench's own aligner", []),
-        ("subject", "The paper's network", results.in_role("variant")),
-    ]
-    if ranking.reference and count and len(ranking.ranks) > 1:
-        rivals = list(ranking.ranks.index.drop(ranking.reference))
-        text += _verdict(ranking, "The reference", ranking.reference, rivals)
-    for role, title, kin in judged:
-        own = [m for m in results.in_role(role) if m in ranking.ranks and m != ranking.reference]
-        rivals = [m for m in ranking.ranks.index if m not in own + kin]
-        if own and rivals and count:
-            text += _verdict(ranking, title, own[0], rivals)
-    return text
-
-
-def _verdict(ranking: Ranking, title: str, method: str, rivals: list[str]) -> str:
-    """Names every rival that beats the method, on average or on most data sets."""
-    name, wins, count = RANKED[ranking.score], ranking.wins, len(ranking.values)
-    losses = -ranking.means if ranking.score == "accuracy" else ranking.means
-    better = [
-        f"{m} (on {wins.loc[m, method]} of {count})"
-        for m in rivals
-        if losses[m] < losses[method] - 1e-9 or wins.loc[m, method] > wins.loc[method, m]
-    ]
-    how = f"on average or on most {ranking.unit}s"
-    if not better:
-        return f" No rival beats {method} on {name}, either {how}."
-    return f" {title}, {method}, is beaten on {name}, {how}, by {', '.join(better)}."
+        header = ["Method", *(budget_text(level).capitalize() for level in levels)]
+        name = f"tuning-{RANKED[score].replace(' ', '-')}"
+        section.blocks.append(Table(name, caption, header, [*map(list, rows)], terminal=True))
+    return section
 
 
 def _tests(ranking: Ranking, name: str) -> Table:
@@ -159,7 +175,7 @@ def _tests(ranking: Ranking, name: str) -> Table:
     wins, count, can_tell = ranking.wins, len(ranking.values), ranking.least_p <= ALPHA
     rows = [
         [a, b, str(wins.loc[a, b]), str(count - wins.loc[a, b] - wins.loc[b, a])]
-        + [str(wins.loc[b, a]), "{:.3g} ({:.3g} to {:.3g})".format(*ranking.effect(a, b))]
+        + [str(wins.loc[b, a]), _effect(ranking, a, b)]
         + [f"{ranking.holm.loc[a, b]:.3g}"] * can_tell
         for a, b in ranking.pairs(every=can_tell)
     ]
@@ -175,41 +191,19 @@ def _tests(ranking: Ranking, name: str) -> Table:
 def _pareto(
     results: Results, group: Group, machine: Any, times: pd.DataFrame, name: str
 ) -> list[Picture]:
-    score = next((score for score in group.rankings if score in RATIOS), None)
-    if score is None:
+    if (score := next(iter(group.rankings), None)) is None:
         return []
     methods = [m for m in group.methods if m not in results.in_role("control")]
-    cells = times.droplevel("machine")[[score, "align_seconds", "total_seconds"]]
-    wide = cells.dropna().unstack().reindex(group.datasets)
+    costs = ["align_seconds", "total_seconds"]
+    wide = times.droplevel("machine")[[score, *costs]].dropna().unstack().reindex(group.datasets)
     wide = wide.loc[:, wide.columns.isin(methods, "method")].dropna(axis=1, how="all").dropna()
     if wide.empty or len(wide.columns.unique("method")) < 2:
         return []
-    points = geometric_mean(geometric_mean(wide, results.fields[wide.index])).unstack(0)
+    fields = results.fields[wide.index]
+    points = geometric_mean(geometric_mean(wide[costs], fields)).unstack(0)
+    points[score] = mean_of(score, mean_of(score, wide[score], fields))
     caption = (
-        f"Quality against time: geometric means over {counted(len(wide), 'data set')} on {machine}."
+        f"Quality against time, over {counted(len(wide), 'data set')} on {machine}. Times are "
+        "geometric means, and leave out tuning. No method beats one on the line at both."
     )
     return [picture(name, caption, figures.pareto, points, score=score, methods=results.methods)]
-
-
-def scaling(results: Results) -> list[Section]:
-    sweeps = {record.dataset: record.sweep for record in results.records if record.sweep}
-    points = results.times.reset_index()
-    points["sweep"] = points.dataset.map(sweeps)
-    points["size"] = points.n_test.where(points.sweep == "n", points.length)
-    points["memory"] = points.peak_memory_mb - points.base_memory_mb
-    points = points[points.sweep.notna() & (points.status == "ok")]
-    section = Section("Scaling")
-    for k, (machine, own) in enumerate(points.groupby("machine"), 1):
-        rows = [
-            [method, sweep, f"{line['size'].min():,.0f} to {line['size'].max():,.0f}"]
-            + [figure(exponent(line["size"], line[cost]), digits=3) for cost in _COSTS]
-            for (method, sweep), line in own.groupby(["method", "sweep"])
-        ]
-        caption = f"Fitted exponents k of cost = c × size^k, on {machine}."
-        header = ["Method", "Against", "Range", "Fit", "Align", "Added memory"]
-        section.tables.append(Table(f"scaling-{k}", caption, header, rows, 3, terminal=True))
-        options = {"costs": _COSTS, "methods": results.methods}
-        section.pictures.append(
-            picture(f"scaling-{k}", f"Cost on {machine}.", figures.scaling, own, **options)
-        )
-    return [section] if section.tables else []

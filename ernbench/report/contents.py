@@ -7,19 +7,28 @@ from pathlib import Path
 import numpy as np
 
 from ernbench.plots import panels
-from ernbench.records import FAILURES, Record, digest, file_name
+from ernbench.records import FAILURES, Budget, Record, digest, file_name
 from ernbench.report import comparison, figures, tables
-from ernbench.report.blocks import ABOUT_PINCHING, Picture, Section
+from ernbench.report.blocks import ABOUT_PINCHING, Block, Picture, Section, Table
+from ernbench.report.merging import budget_text, budgets, machine
 from ernbench.report.published import Figure
-from ernbench.report.results import Results, machine
+from ernbench.report.results import Results
+from ernbench.report.scaling import scaling
+from ernbench.report.settings import settings, sweeps
 from ernbench.report.statistics import groups
 from ernbench.support import counted, listing
 
 _MOST_BARS = 12
+_OPEN_CURVES, _HELD_CURVES = 2, 12  # data sets whose curves the page shows at once, and holds
 _PROTOCOLS = {
     "inductive": "inductive (fit on the training split, score the test split)",
     "joint": "joint (fit on the very curves that are scored)",
 }
+_TUNING = (
+    " Settings were chosen on each data set without its scored curves' truth: for aligning, on "
+    "development curves with landmarks, or on known warps of training curves; for accuracy, by "
+    "cross-validation on the training split."
+)
 _SCORES = (
     "Methods are ranked only on scores with a ground truth: the error at landmarks that they never "
     "saw, the error against known warps, and accuracy. Variance is the paper's score, and one warp "
@@ -34,10 +43,53 @@ def sections(
     results: Results, sketches: dict[str, Path], published: dict[str, dict[str, Figure]] | None
 ) -> list[Section]:
     """`sketches` holds the file of each record's curves, by its key."""
-    terms = _terms(results)
-    found = [Section("Protocol", [_protocol(results, terms), _SCORES])]
+    terms, answers, tests, variances = _terms(results), [], [], []
+    opened: set[Budget] = set()
     for k, group in enumerate(groups(results), 1):
-        found.append(comparison.compare(results, group, f"-{k}" * (k > 1), terms))
+        suffix, is_folded = f"-{k}" * (k > 1), group.budget in opened and not group.is_main
+        opened.add(group.budget)
+        answers.append(comparison.answer(results, group, suffix, terms, is_folded))
+        tests += comparison.evidence(results, group, suffix)
+        variances.append(comparison.variances(results, group, suffix, terms))
+    logs = {
+        f"{r.dataset}, {r.method}, split {r.resample}, seed {r.seed}: {r.status}": r.log
+        for r in results.records
+        if r.status in FAILURES and r.log
+    }
+    ordered = [
+        *answers,
+        comparison.by_budget(results),
+        scaling(results),
+        Section("Variance", [tables.quality(results, terms), *_bars(results)]),
+        Section("Curves", _curve_pictures(results, sketches)),
+        Section(
+            "Scores by data set", [*_by_dataset(results, terms, published), *variances], folded=True
+        ),
+        Section("Times", [*tables.timing(results, terms)], folded=True),
+        Section("Pairwise tests", tests, folded=True),
+        Section("Settings", [settings(results), *sweeps(results)], folded=True),
+        Section("Gaps", [*tables.gaps(results)], logs, folded=bool(answers)),
+        Section("Protocol", [_protocol(results, terms), _SCORES], folded=True),
+    ]
+    if notes := _notes(results):
+        ordered.insert(0, Section("Warps that were made elsewhere", [*notes], terminal=True))
+    return sorted(ordered, key=lambda section: section.folded)
+
+
+def _bars(results: Results) -> list[Picture]:
+    cells = results.cells[["variance_ratio", "variance_ratio_sd"]].dropna(subset="variance_ratio")
+    if not 0 < len(cells.index.unique("dataset")) <= _MOST_BARS:
+        return []
+    caption = (
+        "The paper's score, uncentred, over the unaligned. A whisker is the standard deviation "
+        "over seeds and resamples."
+    )
+    return [figures.picture("variance", caption, figures.bars, cells, methods=results.methods)]
+
+
+def _by_dataset(
+    results: Results, terms: str, published: dict[str, dict[str, Figure]] | None
+) -> list[Table]:
     ratio = "over the unaligned; several classes or mixes give their geometric mean."
     captions = {
         "landmark_ratio": f"Landmark error {ratio} {terms}",
@@ -49,27 +101,11 @@ def sections(
         "uncentred_warp_error": "Error against the true warps as ernbench 0.1.0 measured it, "
         f"without centring. A constant warp wins it, so it is not ranked. {terms}",
     }
-    by_dataset = Section("By data set", _notes(results))
-    by_dataset.tables.extend([tables.quality(results, terms), *tables.timing(results, terms)])
+    found = []
     for score, caption in captions.items():
-        theirs = published if score == "accuracy" else None
-        by_dataset.tables.extend(tables.matrix(results, score, caption, theirs))
-    by_dataset.tables.extend(tables.by_mix(results, terms))
-    ratios = results.matrix("variance_ratio").dropna(how="all").dropna(axis=1, how="all")
-    if 0 < len(ratios) <= _MOST_BARS:
-        caption = "The paper's score, uncentred, over the unaligned."
-        by_dataset.pictures.append(
-            comparison.picture("variance", caption, figures.bars, ratios, methods=results.methods)
-        )
-    logs = {
-        f"{r.dataset}, {r.method}, seed {r.seed}: {r.status}": r.log
-        for r in results.records
-        if r.status in FAILURES and r.log
-    }
-    gaps = Section("Gaps", tables=tables.gaps(results), logs=logs)
-    curves = Section("Curves", pictures=_curve_pictures(results, sketches))
-    settings = Section("Settings", tables=[tables.settings(results)])
-    return [*found, by_dataset, *comparison.scaling(results), settings, gaps, curves]
+        found += tables.matrix(results, score, caption, published if score == "accuracy" else None)
+        found += tables.beside_published(results) if score == "accuracy" else []
+    return found + tables.by_mix(results, terms)
 
 
 def _terms(results: Results) -> str:
@@ -78,7 +114,12 @@ def _terms(results: Results) -> str:
     protocol = "inductive unless marked joint" if len(protocols) > 1 else protocols.pop()
     own = (str(record.params.get("smoothing", "the method's own")) for record in results.records)
     smoothing = sorted(set(own))
-    terms = f"Protocol: {protocol}. Smoothing: {' or '.join(smoothing)}."
+    is_tuned = any("smoothing" in record.chosen | record.tuned for record in results.records)
+    terms = (
+        f"Protocol: {protocol}. Smoothing: {' or '.join(smoothing)}{', unless tuned' * is_tuned}."
+    )
+    if (levels := budgets(results.records)) != [1]:
+        terms += f" Budget: {' or '.join(map(budget_text, levels))}."
     if any(record.part == "development" for record in results.records):
         terms += " Development data, on which settings may have been chosen."
     return terms
@@ -114,17 +155,20 @@ def _protocol(results: Results, terms: str) -> str:
     for record in records:
         for name, version in record.versions.items():
             versions[name].add(version)
+    limits = [record.timeout for record in records]
     protocols = [_PROTOCOLS[name] for name in sorted(set(results.rows.protocol))]
     text = (
         f"The benchmark covers {counted(len(results.methods), 'method')} and "
         f"{counted(len(results.datasets), 'data set')}, with up to "
-        f"{counted(cells.seeds.max(), 'seed')}; a method with no randomness runs once, and ± is "
-        f"the standard deviation over seeds. The protocol is {' or '.join(protocols)}. Data is "
+        f"{counted(len({r.seed for r in records}), 'seed')} and "
+        f"{counted(len({r.resample for r in records}), 'split')}; a method with no randomness has "
+        "one seed, and ± is the standard deviation over seeds and splits. "
+        f"The protocol is {' or '.join(protocols)}. Data is "
         f"scored as it is stored. {terms.partition('. ')[2]} Of {counted(len(records), 'job')}: "
         f"{', '.join(f'{count} {status}' for status, count in statuses.most_common())}. The time "
-        f"limit was {' or '.join(f'{t:g}' for t in sorted({r.timeout for r in records}))} s a job. "
-        "Classes and seeds are reduced to one figure a data set before any ranking or test. Where "
-        "any class or seed of a method has no result, that data set is left out of the means and "
+        f"limit was {' to '.join(dict.fromkeys([f'{min(limits):g}', f'{max(limits):g}']))} s "
+        "a job. Classes, seeds and splits are reduced to one figure a data set before any ranking "
+        "or test. Where any of them has no result for a method, that data set is left out of the means and "
         "tests of all methods compared with it, and is named."
     )
     partly = cells[(cells.status == "ok") & (cells.defined < cells.tasks)]
@@ -132,6 +176,14 @@ def _protocol(results: Results, terms: str) -> str:
         text += (
             " A class with no variance to remove, such as one of a single curve, has no ratio and "
             f"is left out of its data set's figure; this affects {listing(undefined)}."
+        )
+    if any(record.validation or record.tuned for record in records):
+        text += _TUNING
+    if any(record.budget == "shipped" for record in records):
+        text += " Shipped settings are the best of four tries on ernbench's development set."
+    if results.unshared:
+        text += (
+            f" On {listing(results.unshared)}, only the splits that all methods ran are counted."
         )
     if results.superseded:
         text += f" {counted(results.superseded, 'record')} gave way to later runs of changed code."
@@ -141,19 +193,22 @@ def _protocol(results: Results, terms: str) -> str:
     return text
 
 
-def _curve_pictures(results: Results, sketches: dict[str, Path]) -> list[Picture]:
+def _curve_pictures(results: Results, sketches: dict[str, Path]) -> list[Block]:
     """For each data set, five panels for each method, from its first seed."""
     chosen: dict[str, dict[str, Record]] = defaultdict(dict)
     for record in results.records:
-        if record.status == "ok" and record.role != "control":
+        if record.status == "ok" and record.role != "control" and not record.resample:
             chosen[record.dataset].setdefault(record.method, record)
-    pictures = []
-    for dataset, own in chosen.items():
+    pictures: list[Block] = []
+    for k, (dataset, own) in enumerate(chosen.items()):
         files = {method: sketches[r.key] for method, r in own.items() if r.key in sketches}
         draw = partial(_draw_curves, dataset, files) if files else None
         source = digest(sorted((method, record.key) for method, record in own.items()))
         caption = f"{dataset}: up to {panels.MAX_CURVES} curves; means and bands are of them all."
-        pictures.append(Picture(f"curves-{file_name(dataset)}", caption, draw, source))
+        name, folded = f"curves-{file_name(dataset)}", dataset * (k >= _OPEN_CURVES)
+        pictures.append(
+            Picture(name, caption, draw, source, folded=folded, linked=k >= _HELD_CURVES)
+        )
     return pictures
 
 

@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from ernbench.report.blocks import Bold, Section, Table
+from ernbench.report.blocks import HIGHER, LOWER, Bold, Section, Table
 
 _TERMINAL_ROWS = 100
 _PLAIN = box.Box(str(box.SIMPLE_HEAD).replace("─", "-"), ascii=True)
@@ -29,6 +29,8 @@ _LATEX = {
     '"': "''",
     "`": "{`}",
     "±": r"$\pm$",
+    "↓": r"$\downarrow$",
+    "↑": r"$\uparrow$",
     "×": r"$\times$",
     "†": r"$\dagger$",
     "‡": r"$\ddagger$",
@@ -64,6 +66,7 @@ def render(title: str, sections: list[Section], figures: Path) -> dict[str, str]
         keep_trailing_newline=True,
     )
     environment.tests["bold"] = lambda text: isinstance(text, Bold)
+    environment.tests["table"] = lambda block: isinstance(block, Table)
     environment.filters |= {
         "tex": latex_text,
         "md": markdown_text,
@@ -83,19 +86,22 @@ def _terminal(sections: list[Section]) -> str:
     """Wide enough that no figure is ever cut short."""
     text = io.StringIO()
     console = Console(file=text, width=max(shutil.get_terminal_size().columns, 240))
-    for section in sections:
-        for table in section.tables:
-            if table.terminal and len(table.rows) <= _TERMINAL_ROWS:
-                console.print(Text(f"\n{table.caption}"), width=100)
-                console.print(_rich(table))
-        if any(table.name in ("summary", "alignment") for table in section.tables) and section.text:
-            console.print(Text("\n" + "\n".join(section.text)), width=100)
+    for section in sorted(sections, key=lambda section: section.terminal):  # the answer comes last
+        if section.terminal:
+            console.print(Text(f"\n{section.title}\n"), width=100)
+        for block in section.blocks:
+            if isinstance(block, str) and section.terminal:
+                console.print(Text(block), width=100)
+            elif isinstance(block, Table) and block.terminal and len(block.rows) <= _TERMINAL_ROWS:
+                console.print(Text(f"\n{block.caption}"), width=100)
+                console.print(_rich(block))
     return "".join(f"{line.rstrip()}\n" for line in text.getvalue().splitlines())
 
 
 def _rich(table: Table) -> RichTable:
     drawn = RichTable(box=_PLAIN, show_edge=False, padding=(0, 1, 0, 0))
-    for k, heading in enumerate(table.header):
+    for k, with_arrow in enumerate(table.header):
+        heading = with_arrow.removesuffix(LOWER).removesuffix(HIGHER)  # some consoles lack them
         short = Text(heading.replace(" ", "\n", 1) if k >= table.labels else heading)
         justify = "left" if k < table.labels else "right"
         drawn.add_column(short, justify=justify, max_width=50, overflow="fold")  # type: ignore[arg-type]

@@ -1,16 +1,34 @@
 """The figures that compare methods."""
 
+import sys
+from functools import partial
+from inspect import getsource
 from math import comb
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
 
 from ernbench.plots.style import colour
+from ernbench.records import digest
+from ernbench.report.blocks import Picture
+from ernbench.report.results import RATIOS
 from ernbench.report.statistics import RANKED, Ranking, undivided
 
 _MOST_PAIRS = 15
+_NARROW = 4.2  # inches; its text can still be read at the width of one column
+
+
+def picture(
+    name: str, caption: str, draw: Any, content: Any, narrow: bool = False, **options: Any
+) -> Picture:
+    """`content` is a table or a ranking. A picture is drawn again if it, or the code, changes."""
+    is_table = isinstance(content, pd.DataFrame)
+    shown = content.to_csv() if is_table else [content.values.to_csv(), content.reference]
+    source = digest([shown, options, getsource(sys.modules[__name__])])
+    return Picture(name, caption, partial(draw, content, **options), source, narrow)
 
 
 def _look(method: str, methods: list[str]) -> dict[str, Any]:
@@ -19,21 +37,62 @@ def _look(method: str, methods: list[str]) -> dict[str, Any]:
     return {"color": colour(k), "marker": "osD^v"[k % 5]}
 
 
+def _axis_label(score: str) -> str:
+    if score in RATIOS:
+        return f"{RANKED[score].capitalize()} over unaligned (lower is better)"
+    return f"{RANKED[score].capitalize()} (higher is better)"
+
+
+def means(ranking: Ranking, methods: list[str]) -> Figure:
+    """The methods from best to worst, each with the interval of its gap to the anchor."""
+    order, level, is_ratio = ranking.order, ranking.means[ranking.anchor], ranking.score in RATIOS
+    figure = Figure(figsize=(_NARROW, 0.6 + 0.2 * len(order)), layout="constrained")
+    axes = figure.subplots()
+    axes.axvline(level, color="0.6", lw=0.8)
+    for row, method in enumerate(order):
+        effect, look = ranking.effect(method, ranking.anchor), _look(method, methods)
+        mean, low, high = level * effect if is_ratio else level + effect
+        axes.plot([low, high], [row, row], color=look["color"], lw=1.2)
+        axes.plot(mean, row, ms=5, **look)
+    if is_ratio:  # few data sets give intervals so wide that the means would lie together
+        least, most = ranking.means.min() / 4, ranking.means.max() * 4
+        axes.set_xscale("log")
+        axes.set_xlim(*np.clip(axes.get_xlim(), least, most))
+        _plain_ticks(axes.xaxis)
+    else:
+        axes.set_xlim(*np.clip(axes.get_xlim(), 0, 1.01))
+    axes.set_yticks(range(len(order)), order)
+    axes.set_ylim(len(order) - 0.5, -0.5)
+    axes.tick_params(labelsize=8)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.supxlabel(_axis_label(ranking.score), size=8)
+    return figure
+
+
+def _plain_ticks(axis: Any) -> None:
+    """A logarithmic axis with ticks such as 0.2 and 0.5."""
+    low, high = axis.get_view_interval()
+    subs = (1,) if high > 300 * low else (1, 2, 5) if high > 8 * low else (1, 1.5, 2, 3, 5, 7)
+    axis.set_major_locator(LogLocator(subs=subs))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_locator(NullLocator())
+
+
 def critical_difference(ranking: Ranking) -> Figure:
     """Each method at its mean rank, and a bar beside each run of them that no test parts."""
     ranks, runs = ranking.ranks.sort_values(kind="stable"), undivided(ranking)
-    figure = Figure(figsize=(6, 0.9 + 0.2 * len(ranks)), layout="constrained")
+    figure = Figure(figsize=(_NARROW, 0.6 + 0.2 * len(ranks)), layout="constrained")
     axes, beside = figure.subplots(
         1, 2, sharey=True, width_ratios=[24, len(runs) + 1], gridspec_kw={"wspace": 0}
     )
     rows = np.arange(len(ranks))
     axes.grid(axis="y", color="0.85")
     axes.plot(ranks, rows, "o", color="0.1", ms=4, clip_on=False)
-    axes.set_yticks(rows, [f"{name}  {rank:.2f}" for name, rank in ranks.items()], size=9)
+    axes.set_yticks(rows, [f"{name}  {rank:.2f}" for name, rank in ranks.items()])
+    axes.tick_params(labelsize=8)
     axes.set(xlim=(1, max(len(ranks), 2)), ylim=(len(ranks) - 0.5, -0.5))
-    axes.set_xlabel(
-        f"Mean rank on {RANKED[ranking.score]}, {len(ranking.values)} {ranking.unit}s (1 is best)"
-    )
+    covered = f"{len(ranking.values)} {ranking.unit}s"
+    figure.supxlabel(f"Mean rank on {RANKED[ranking.score]}, {covered} (1 is best)", size=8)
     axes.spines[["top", "right"]].set_visible(False)
     for k, (first, last) in enumerate(runs):
         beside.plot([k, k], [first, last], color="0.1", lw=2.5)
@@ -59,12 +118,13 @@ def pairwise(ranking: Ranking) -> Figure:
 
 
 def pareto(points: pd.DataFrame, score: str, methods: list[str]) -> Figure:
-    """Methods by their mean error against each of their two times."""
+    """Methods by their mean score against each of their two times."""
     figure = Figure(figsize=(10, 4), layout="constrained")
     labels = {"align_seconds": "Seconds to align", "total_seconds": "Seconds to fit and align"}
     for axes, (time, label) in zip(figure.subplots(1, 2), labels.items(), strict=True):
         ordered = points.sort_values(time)
-        front = ordered[ordered[score] <= ordered[score].cummin()]
+        losses = ordered[score] if score in RATIOS else -ordered[score]
+        front = ordered[losses <= losses.cummin()]
         axes.step(front[time], front[score], where="post", color="0.5", label="Pareto front")
         for name, point in points.iterrows():
             look = _look(name, methods)
@@ -74,35 +134,25 @@ def pareto(points: pd.DataFrame, score: str, methods: list[str]) -> Figure:
             xscale="log",
             xlim=span,
             xlabel=label,
-            ylabel=f"{RANKED[score].capitalize()} over unaligned\n(lower is better)",
+            ylabel=_axis_label(score).replace(" (", "\n("),
         )
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper", frameon=False)
     return figure
 
 
-def bars(ratios: pd.DataFrame, methods: list[str]) -> Figure:
-    """The paper's figure 6: the variance that each method leaves, by data set."""
-    import seaborn as sns
-
+def bars(cells: pd.DataFrame, methods: list[str]) -> Figure:
+    """The paper's figure 6: the variance that each method leaves, by data set, lowest first."""
+    ratios, spread = (cells[name].unstack(sort=False) for name in cells.columns)
+    order = np.log(ratios).mean().sort_values(kind="stable").index
     figure = Figure(figsize=(11, 4.2), layout="constrained")
-    axes = figure.subplots()
-    long = ratios.rename_axis(index="dataset", columns="method").stack().dropna()
-    sns.barplot(
-        long.rename("ratio").reset_index(),
-        x="dataset",
-        y="ratio",
-        hue="method",
-        hue_order=list(ratios.columns),
-        palette={name: _look(name, methods)["color"] for name in ratios.columns},
-        saturation=1,
-        errorbar=None,
-        ax=axes,
-    )
-    axes.set(xlabel="", ylabel="Variance over unaligned")
-    axes.tick_params(axis="x", labelrotation=15, labelsize=8)
-    if axes.get_legend():
-        style = {"frameon": False, "title": None, "ncols": 1 + ratios.shape[1] // 14}
-        sns.move_legend(axes, "upper left", bbox_to_anchor=(1, 1), **style)
+    axes, width = figure.subplots(), 0.8 / len(order)
+    for k, method in enumerate(order):
+        places = np.arange(len(ratios)) + (k + 0.5) * width - 0.4
+        style = {"color": _look(method, methods)["color"], "error_kw": {"lw": 0.8}}
+        axes.bar(places, ratios[method], width, yerr=spread[method], label=f" {method}", **style)
+    axes.set_xticks(range(len(ratios)), ratios.index, rotation=15, size=8)
+    axes.set_ylabel("Variance over unaligned")
+    figure.legend(loc="outside right upper", frameon=False, ncols=1 + len(order) // 16)
     return figure
 
 

@@ -83,20 +83,22 @@ def _write(
     _store(out / _MANIFEST, Manifest(source=None, files=claimed).model_dump_json(indent=1))
     files: dict[str, str] = {}
     for section in parts:
-        for picture in list(section.pictures):
+        for picture in section.pictures:
             names = _names(picture)
             fresh = [n for n in names if before.get(n) == picture.source and (out / n).exists()]
             if picture.draw and fresh != names:
                 _draw(picture, [out / name for name in names])
                 fresh = names
             if names[0] not in fresh:
-                section.pictures.remove(picture)
+                section.blocks.remove(picture)
             files |= dict.fromkeys(fresh, picture.source)
-    parts = [section for section in parts if section.text or section.tables or section.pictures]
+    parts = [section for section in parts if section.blocks]
     title = "ernbench: " + ", ".join(dict.fromkeys(record.suite for record in results.records))
     documents = render(title, parts, out / "figures")
     rows = results.rows.map(inert)
-    counts = dict.fromkeys(("n_train", "n_test", "length", "channels", "parameters"), "Int64")
+    counts = dict.fromkeys(
+        ("n_train", "n_test", "length", "channels", "parameters", "tries"), "Int64"
+    )
     documents["results.csv"] = rows.astype(counts).to_csv(index=False, lineterminator="\n")
     for name, text in documents.items():
         _store(out / name, text)
@@ -121,7 +123,7 @@ def _draw(picture: Picture, paths: list[Path]) -> None:
                 text.set_parse_math(False)  # a name with dollar signs is not mathematics
         for path in paths:
             with replacing(path) as temporary:
-                figure.savefig(temporary, format=path.suffix[1:], dpi=90)
+                figure.savefig(temporary, format=path.suffix[1:], dpi=150 if picture.narrow else 90)
 
 
 def _store(path: Path, text: str) -> None:

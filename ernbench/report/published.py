@@ -1,5 +1,6 @@
-"""Accuracies from the literature, which a user supplies as a table."""
+"""Accuracies from the literature: those that ship with ernbench, and any that a user supplies."""
 
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,13 @@ from ernbench.support import InputError, naming
 from ernbench.tables.sheet import Sheet
 from ernbench.tables.table import Reading
 
+_YES = "yes", "true", "1"
+SOURCES = (
+    "DTAN's are from github.com/BGU-CS-VIL/dtan (Shapira Weber et al., NeurIPS 2019), and DIFW's "
+    "from github.com/imartinezl/difw (Martinez et al., ICML 2022). Each is the best of its "
+    "authors' settings on the test split, which ours are not."
+)
+
 
 class Figure(NamedTuple):
     accuracy: float
@@ -19,6 +27,10 @@ class Figure(NamedTuple):
     def is_whole_count(self, curves: int) -> bool:
         count = self.accuracy * curves
         return abs(count - round(count)) <= self.precision * curves + 1e-9
+
+
+def shipped_figures() -> dict[str, dict[str, Figure]]:
+    return read_published(Path(__file__).with_suffix(".csv"))
 
 
 def read_published(path: Path) -> dict[str, dict[str, Figure]]:
@@ -39,17 +51,20 @@ def read_published(path: Path) -> dict[str, dict[str, Figure]]:
         if not np.isfinite(values).any() or np.nanmin(values) < 0 or np.nanmax(values) > 100:
             raise InputError("Accuracies must lie between 0 and 1, or be percentages.")
     found: dict[str, dict[str, Figure]] = {}
-    rows = list(zip(*map(sheet.cells, range(len(names))), strict=True))
-    key = names.index("dataset") if "dataset" in names else 0
+    names = [name if names.index(name) == k else f"{name} {k}" for k, name in enumerate(names)]
+    lines = zip(*map(sheet.cells, range(len(names))), strict=True)
+    rows = [dict(zip(names, line, strict=True)) for line in lines]
+    key = "dataset" if "dataset" in names else names[0]
     for k, column in zip(columns, values.T, strict=True):
         scale = 100 if (column > 1).any() else 1
-        digits = max(len(f"{value:.12g}".partition(".")[2]) for value in column)
-        for text, value in zip(rows, column, strict=True):
-            cells = dict(zip(names, text, strict=True))
-            same = cells.get("same_split", "yes").lower() in ("yes", "true", "1")
+        digits: Counter[str] = Counter()  # the most that each method's figures have
+        for cells, value in zip(rows, column, strict=True):
+            method = cells.get("method", sheet.names[k])
+            digits[method] = max(digits[method], len(f"{value:.12g}".partition(".")[2]))
+        for cells, value in zip(rows, column, strict=True):
+            method, same = cells.get("method", sheet.names[k]), cells.get("same_split", "yes")
             if not np.isnan(value):
-                figure = Figure(value / scale, 0.5 * 10**-digits / scale, same)
-                found.setdefault(cells.get("method", sheet.names[k]), {})[text[key].lower()] = (
-                    figure
+                found.setdefault(method, {})[cells[key].lower()] = Figure(
+                    value / scale, 0.5 * 10 ** -digits[method] / scale, same.lower() in _YES
                 )
     return found

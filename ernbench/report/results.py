@@ -1,8 +1,6 @@
-"""Merges records, and reduces their classes and seeds to one figure a data set."""
+"""Reduces the classes, seeds and resamples of records to one figure a data set."""
 
-import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ernbench.datasets.planted import ENDS_OF
-from ernbench.records import Record, Role
-from ernbench.support import counted, unknown
+from ernbench.records import Budget, Record, Role
+from ernbench.report import merging
+from ernbench.report.merging import machine
+from ernbench.support import options_text
 
 SCORES = [
     "variance_before",
@@ -60,11 +60,15 @@ _COLUMNS = [
     "mix",
     "field",
     "classifier",
+    "resample",
+    "budget",
+    "tries",
+    "tuning_seconds",
 ]
 _TEXT = {"dataset", "label", "method", "status", "protocol", "search", "machine", "reason"}
-_TEXT |= {"mix", "field", "classifier"}
+_TEXT |= {"mix", "field", "classifier", "budget"}
 _SMALLEST_RATIO = 1e-6  # a perfect alignment must not take a geometric mean to zero
-_PLACE = ["dataset", "method"]
+_PLACE, _REPEAT = ["dataset", "method"], ["resample", "seed"]
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,8 @@ class Results:
     cells: pd.DataFrame  # by data set and method; no figures unless every class and seed is ok
     times: pd.DataFrame  # by machine, data set and method, summed over classes
     superseded: int
-    reference: str | None  # the method to which verdicts, speeds and scatter plots turn
+    references: list[str]  # at each budget, the method to which verdicts, speeds and plots turn
+    unshared: list[str]  # data sets on which some methods have resamples that others lack
 
     @property
     def datasets(self) -> list[str]:
@@ -100,14 +105,24 @@ class Results:
 
     def changes(self) -> dict[str, str]:
         """For each method that did not run at its defaults, the options that were changed."""
-        return {r.method: options_text(r, r.changed) for r in self.records if r.changed}
+        changed = {r.method: {k: r.params[k] for k in r.changed} for r in self.records if r.changed}
+        return {method: options_text(options) for method, options in changed.items()}
+
+    def tries(self) -> dict[str, str]:
+        """The most that each method had on a data set, where it can have any."""
+        found = defaultdict(set)
+        for record in self.records:
+            if record.status == "ok" and merging.is_tunable(record):
+                found[record.method].add(record.tries or 0)
+        return {m: "several" if 0 in own else str(max(own)) for m, own in found.items()}
+
+    def at(self, budget: Budget) -> list[str]:
+        """The methods that are compared at this budget."""
+        own = (r for r in self.records if r.budget == budget or not merging.is_tunable(r))
+        return list(dict.fromkeys(record.method for record in own))
 
     def in_role(self, *roles: Role) -> list[str]:
         return list(dict.fromkeys(r.method for r in self.records if r.role in roles))
-
-
-def options_text(record: Record, names: Iterable[str]) -> str:
-    return ", ".join(f"{name}={record.params[name]}" for name in names)
 
 
 def geometric_mean(values: pd.DataFrame, by: pd.Series | None = None) -> Any:
@@ -121,30 +136,19 @@ def looks_pinched(variance_ratio: float, elastic_ratio: float) -> bool:
     return bool(variance_ratio < 0.9 and elastic_ratio > np.clip(2 * variance_ratio, 0.5, 1 + 1e-6))
 
 
-def machine(record: Record) -> str:
-    """Times are comparable only within one of these."""
-    if not record.cpu:
-        return ""
-    device = f", {record.device}" * (record.device != "cpu")
-    return f"{record.cpu}, {counted(record.threads, 'thread')}{device}"
-
-
 def gather(records: list[Record], reference: str | None = None) -> Results:
-    records, superseded = _current(_named(records))
-    by_code = _distinguish(records, "method", lambda r: {"code": r.code[:6]} if r.code else {})
-    records = [r.model_copy(update={"method": by_code[id(r)]}) for r in records]
-    if reference:
-        reference = _latest_named(reference, records)
+    records, superseded = merging.merge(records)
+    references = merging.references(reference, records) if reference else []
     rows = pd.DataFrame([row for k, r in enumerate(records) for row in _rows(r, k)])
     rows = rows.reindex(columns=[*_COLUMNS, "record"])
-    rows = rows.astype({c: object if c in _TEXT else float for c in _COLUMNS if c != "seed"})
+    rows = rows.astype({c: object if c in _TEXT else float for c in _COLUMNS if c not in _REPEAT})
     for name, (after, before) in RATIOS.items():
         ratio = rows[after] / (rows[before].where(rows[before] > 0) if before else 1)
         rows[name] = ratio.clip(lower=_SMALLEST_RATIO)
     rows["failed"] = rows.status != "ok"
     everything, rows = rows, _headline(rows)
     jobs = rows.groupby("record").agg(
-        **{c: (c, "first") for c in (*_PLACE, "seed", "machine", "protocol", "search", "label")},
+        **{c: (c, "first") for c in (*_PLACE, *_REPEAT, "machine", "protocol", "search", "label")},
         **{c: (c, "mean") for c in (*SCORES, "accuracy", "smoothing", "length")},
         **{c: (c, "sum") for c in ("n_train", "n_test")},
         **{c: (c, "max") for c in ("peak_memory_mb", "base_memory_mb", "failed")},
@@ -156,18 +160,13 @@ def gather(records: list[Record], reference: str | None = None) -> Results:
     jobs[TIMES] = rows.groupby("record")[TIMES].sum(min_count=1)
     jobs["status"] = rows[rows.failed].groupby("record").status.first()
     jobs["total_seconds"] = jobs.fit_seconds + jobs.align_seconds * (jobs.protocol != "joint")
-    once = jobs.sort_values(["failed", "machine"], kind="stable").drop_duplicates([*_PLACE, "seed"])
+    methods = jobs.groupby("dataset").method.transform("nunique")
+    is_shared = jobs.groupby(["dataset", "resample"]).method.transform("nunique") == methods
+    unshared, jobs = list(jobs.dataset[~is_shared].unique()), jobs[is_shared]
+    once = jobs.sort_values(["failed", "machine"], kind="stable").drop_duplicates(_PLACE + _REPEAT)
     times = _over_seeds(jobs[jobs.machine != ""], ["machine", *_PLACE])
-    return Results(
-        records, everything[_COLUMNS], _over_seeds(once, _PLACE), times, superseded, reference
-    )
-
-
-def _latest_named(name: str, records: list[Record]) -> str:
-    """Where a method was split by its settings or code, its name means the one that ran last."""
-    if not (own := [r for r in records if r.method == name or r.method.startswith(f"{name} (")]):
-        raise unknown("reference", name, {record.method for record in records})
-    return max(own, key=lambda record: (record.method == name, record.finished)).method
+    cells = _over_seeds(once, _PLACE)
+    return Results(records, everything[_COLUMNS], cells, times, superseded, references, unshared)
 
 
 def _headline(rows: pd.DataFrame) -> pd.DataFrame:
@@ -197,61 +196,3 @@ def _rows(record: Record, index: int) -> list[dict[str, Any]]:
         for row in record.rows
     ]
     return [shared | row for row in rows or [{"label": ""}]]
-
-
-def _named(records: list[Record]) -> list[Record]:
-    """Give one name to one thing: where settings or data differ under a name, say how."""
-
-    def settings(record: Record) -> dict[str, Any]:
-        options = {k: v for k, v in record.params.items() if k not in ("device", "n_jobs")}
-        return {**options, "protocol": record.protocol, "class": record.implementation}
-
-    methods = _distinguish(records, "method", settings)
-    with_data = [record for record in records if record.data_digest]
-    datasets = _distinguish(
-        with_data,
-        "dataset",
-        lambda r: {"classes": r.classes, "part": r.part, "data": r.data_digest[:6]},
-    )
-    return [
-        r.model_copy(
-            update={
-                "method": methods[id(r)],
-                "dataset": datasets.get(id(r), r.dataset),
-            }
-        )
-        for r in records
-    ]
-
-
-def _distinguish(
-    records: list[Record], field: str, traits: Callable[[Record], dict[str, Any]]
-) -> dict[int, str]:
-    groups, names = defaultdict(list), {}
-    for record in records:
-        groups[getattr(record, field)].append((record, traits(record)))
-    for name, members in groups.items():
-        keys = sorted({key for _, own in members for key in own})
-        varied = [k for k in keys if len({json.dumps(own.get(k)) for _, own in members}) > 1]
-        for record, own in members:
-            suffix = ", ".join(f"{key}={own[key]}" for key in varied if key in own)
-            names[id(record)] = f"{name} ({suffix})" if suffix else name
-    return names
-
-
-def _current(records: list[Record]) -> tuple[list[Record], int]:
-    """One record for each job and machine. Results of older code are never pooled with newer."""
-    latest: dict[tuple[str, str, str], str] = {}
-    best: dict[tuple[str, str, int, str], Record] = {}
-    ran = sorted((r for r in records if r.finished), key=lambda r: (r.status == "ok", r.finished))
-    for record in ran:
-        latest[record.dataset, record.method, machine(record)] = record.recipe
-    current = [r for r in ran if latest[r.dataset, r.method, machine(r)] == r.recipe]
-    for record in current:
-        best[record.dataset, record.method, record.seed, machine(record)] = record
-    covered = {key[:3] for key in best}
-    for record in records:
-        if not record.finished and (record.dataset, record.method, record.seed) not in covered:
-            best.setdefault((record.dataset, record.method, record.seed, ""), record)
-    kept = set(map(id, best.values()))
-    return [record for record in records if id(record) in kept], len(ran) - len(current)

@@ -10,6 +10,8 @@ import pandas as pd
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
+from ernbench.records import Budget
+from ernbench.report.merging import budgets
 from ernbench.report.results import RATIOS, Results, geometric_mean
 
 ALPHA = 0.05
@@ -32,13 +34,23 @@ class Ranking:
     reference: str | None = None  # the method that the reader cares about
 
     def pairs(self, every: bool) -> list[tuple[str, str]]:
-        """In rank order, with the reference first. Unless `every`, only the first against each."""
-        order = sorted(self.ranks.index, key=lambda m: (m != self.reference, self.ranks[m], m))
+        """In rank order, with the anchor first. Unless `every`, only the first against each."""
+        order = sorted(self.ranks.index, key=lambda m: (m != self.anchor, self.ranks[m], m))
         return [(a, b) for a, b in combinations(order, 2) if every or a == order[0]]
 
     @property
     def means(self) -> pd.Series:
         return mean_of(self.score, self.values)
+
+    @property
+    def order(self) -> list[str]:
+        """From the best mean to the worst."""
+        return list(self.means.sort_values(ascending=self.score != "accuracy", kind="stable").index)
+
+    @property
+    def anchor(self) -> str:
+        """The method that the others are set against: the reference, or else the best."""
+        return self.reference or self.order[0]
 
     @property
     def least_p(self) -> float:
@@ -47,7 +59,10 @@ class Ranking:
         return min(1.0, comb(methods, 2) * 2.0 ** (1 - rows))
 
     def effect(self, a: str, b: str) -> np.ndarray:
-        """a over b for ratios, and else a minus b: the mean, and Student's 95% interval."""
+        """a over b for ratios, and else a minus b: the mean, and Student's 95% interval.
+
+        One row has no interval, which is then NaN.
+        """
         values = np.log(self.values) if self.score in RATIOS else self.values
         gaps = values[a] - values[b]
         found = gaps.mean() + np.array([0, -1, 1]) * gaps.sem() * stats.t.isf(0.025, len(gaps) - 1)
@@ -60,8 +75,13 @@ class Group:
 
     datasets: list[str]
     methods: list[str]
-    absent: list[str]  # no result on any of them
+    finished: int  # data sets on which all of them have a result
+    absent: list[str]  # no result on any data set
+    with_gaps: list[str]  # compared in another group, on fewer data sets
     rankings: dict[str, Ranking]
+    reference: str | None
+    budget: Budget
+    is_main: bool  # no method was set to run on more data sets
 
 
 def mean_of(score: str, values: pd.DataFrame, by: pd.Series | None = None) -> Any:
@@ -115,25 +135,55 @@ def _wilcoxon(differences: pd.Series) -> float:
 
 
 def groups(results: Results) -> list[Group]:
-    """One comparison for each set of data sets on which some method was run, largest first."""
-    status = results.matrix("status")
-    planned = {m: frozenset(status.index[status[m].notna()]) for m in status.columns}
-    found = []
-    for covered in sorted(set(planned.values()), key=lambda s: (-len(s), sorted(s))):
-        datasets = [name for name in status.index if name in covered]
-        members = [m for m in status.columns if planned[m] >= covered]
-        methods = [m for m in members if (status.loc[datasets, m] == "ok").any()]
-        rankings = {}
-        for score in RANKED:
-            values = results.matrix(score).loc[datasets, methods]
-            if values.notna().any(axis=None):
-                reference = results.reference if results.reference in methods else None
-                rankings[score] = replace(rank(score, values, results.fields), reference=reference)
-        if methods:
-            found.append(
-                Group(datasets, methods, [m for m in members if m not in methods], rankings)
-            )
+    """At each budget, a comparison for each set of data sets on which some method was run, and
+    more where gaps would hide results. The largest come first, after any with the reference."""
+    status, found = results.matrix("status"), []
+    for budget in budgets(results.records):
+        planned = {m: frozenset(status.index[status[m].notna()]) for m in results.at(budget)}
+        own = []
+        for k, covered in enumerate(
+            sorted(set(planned.values()), key=lambda s: (-len(s), sorted(s)))
+        ):
+            members = [method for method in planned if planned[method] >= covered]
+            done = status.loc[status.index.isin(covered), members] == "ok"
+            own += [_group(results, done, part, budget, k == 0) for part in _despite_gaps(done)]
+        found += sorted(own, key=lambda g: (not g.reference, -len(g.methods) * g.finished))
     return found
+
+
+def _despite_gaps(done: pd.DataFrame) -> list[list[str]]:
+    """All methods with any result; then fewer, wherever that gains a tenth more data sets."""
+    order = done.sum().sort_values(ascending=False, kind="stable")
+    order, parts, covered = order.index[order > 0], [], 0
+    for count in range(len(order), 0, -1):
+        shared = done[order[:count]].all(axis=1).sum()
+        if count == len(order) or (count > 1 and shared > 1.1 * covered):
+            parts.append([method for method in done.columns if method in order[:count]])
+            covered = shared
+    return parts
+
+
+def _group(
+    results: Results, done: pd.DataFrame, methods: list[str], budget: Budget, is_main: bool
+) -> Group:
+    reference = next((method for method in results.references if method in methods), None)
+    scores = {score: results.matrix(score).loc[done.index, methods] for score in RANKED}
+    others = done.drop(columns=methods).any()
+    return Group(
+        datasets=list(done.index),
+        methods=methods,
+        finished=int(done[methods].all(axis=1).sum()),
+        absent=list(others.index[~others]),
+        with_gaps=list(others.index[others]),
+        rankings={
+            score: replace(rank(score, values, results.fields), reference=reference)
+            for score, values in scores.items()
+            if values.notna().any(axis=None)
+        },
+        reference=reference,
+        budget=budget,
+        is_main=is_main,
+    )
 
 
 def exponent(sizes: pd.Series, costs: pd.Series) -> float:

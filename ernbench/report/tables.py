@@ -1,18 +1,23 @@
 """The tables that list results data set by data set."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import ceil
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ernbench.datasets.archive import ucr_sizes
 from ernbench.report.blocks import ABOUT_PINCHING, GAP, PINCHED, Table, best_in_bold, figure
-from ernbench.report.published import Figure
-from ernbench.report.results import Results, geometric_mean, looks_pinched, options_text
+from ernbench.report.published import SOURCES, Figure, shipped_figures
+from ernbench.report.results import Results, geometric_mean, looks_pinched
 from ernbench.report.statistics import RANKED
 from ernbench.support import counted
 
+_ABOUT_MARKS = (
+    "† marks one that is no whole count of our test curves, and ‡ one from another split."
+)
 _METHODS_A_TABLE = 10  # more would not fit across a page
 
 
@@ -77,7 +82,7 @@ def timing(results: Results, terms: str) -> list[Table]:
     """A table for each machine, so that no speed is taken across two."""
     tables, idle = [], results.in_role("control")
     references = sorted(results.in_role("reference"), key=lambda name: name != "dpa")
-    references = [results.reference] if results.reference else references
+    references = results.references or references
     for k, machine in enumerate(results.times.index.unique("machine"), 1):
         rows = []
         for dataset, cells in _by_dataset(results, results.times.loc[machine]):
@@ -120,6 +125,44 @@ def matrix(
     """Data sets by methods, with the spread over seeds. The best is bold if the score is ranked."""
     if results.cells[score].isna().all():
         return []
+    if published:
+        caption += f" Published figures were supplied by the user and enter no test. {_ABOUT_MARKS}"
+    name = RANKED.get(score, score).replace("_", "-").replace(" ", "-")
+    return _across(_matrix(results, score, name, caption, published or {}))
+
+
+def beside_published(results: Results) -> list[Table]:
+    """Accuracy on data sets of the UCR archive, beside the figures that ship with ernbench."""
+    sizes, theirs = ucr_sizes(), shipped_figures()
+    whole = {
+        r.dataset
+        for r in results.records
+        if r.test_curves == sizes.get(r.dataset, {}).get("test", -1)
+    }
+    names = [
+        d for d in results.datasets if d in whole and any(d.lower() in x for x in theirs.values())
+    ]
+    if not names:
+        return []
+    ours = results.matrix("accuracy").loc[names]
+    same = {
+        m: {d: f.accuracy for d in names if (f := own.get(d.lower())) and f.same_split}
+        for m, own in theirs.items()
+    }
+    both = pd.concat([ours, pd.DataFrame(same, names)], axis=1)
+    both = both[both.dropna(axis=1, how="all").notna().all(axis=1)]
+    caption = f"Accuracy beside published figures, which enter no test. {SOURCES} {_ABOUT_MARKS}"
+    if any(record.resample for record in results.records):
+        caption += " Ours are means over resamples, and theirs are of the archive's split alone."
+    table = _matrix(results, "accuracy", "published", caption, theirs)
+    means = [f"Mean of the {len(both)} that all share", *(figure(x, digits=3) for x in both.mean())]
+    rows = [row for row in table.rows if row[0] in names] + [means] * (len(both) > 1)
+    return _across(replace(table, rows=rows, terminal=False))
+
+
+def _matrix(
+    results: Results, score: str, name: str, caption: str, published: dict[str, dict[str, Figure]]
+) -> Table:
     methods, rows = results.methods, []
     counts = {r.dataset: r.test_curves for r in results.records if r.test_curves}
     for dataset, cells in _by_dataset(results, results.cells):
@@ -127,7 +170,7 @@ def matrix(
         values = [getattr(cells.get(m), score, np.nan) for m in methods]
         theirs = [
             _published(figures.get(dataset.lower()), counts.get(dataset))
-            for figures in (published or {}).values()
+            for figures in published.values()
         ]
         if score in RANKED:
             texts = best_in_bold(texts, values, score == "accuracy")
@@ -144,23 +187,22 @@ def matrix(
             " A method marked 'own distance' classifies by a distance that its author wrote, which "
             "need not be to a template: it could be to the nearest training curve."
         )
-    header = ["Data set", *methods, *(f"{name} (published)" for name in published or {})]
-    if published:
-        caption += (
-            " Published figures were supplied by the user and enter no test. † marks one that is "
-            "no whole count of our test curves, and ‡ one from another split."
-        )
-    wide = ceil((len(header) - 1) / ceil((len(header) - 1) / _METHODS_A_TABLE))  # shared evenly
+    header = ["Data set", *methods, *(f"{theirs} (published)" for theirs in published)]
+    return Table(name, caption, header, rows, terminal=score in RANKED)
+
+
+def _across(table: Table) -> list[Table]:
+    """As many tables as it takes to fit across a page, which share the methods evenly."""
+    count = len(table.header) - 1
+    wide = ceil(count / ceil(count / _METHODS_A_TABLE))
     return [
-        Table(
-            RANKED.get(score, score).replace("_", "-").replace(" ", "-")
-            + f"-{k // wide + 1}" * (k > 1),
-            caption,
-            [header[0], *header[k : k + wide]],
-            [[row[0], *row[k : k + wide]] for row in rows],
-            terminal=score in RANKED,
+        replace(
+            table,
+            name=table.name + f"-{k // wide + 1}" * (k > 1),
+            header=[table.header[0], *table.header[k : k + wide]],
+            rows=[[row[0], *row[k : k + wide]] for row in table.rows],
         )
-        for k in range(1, len(header), wide)
+        for k in range(1, count + 1, wide)
     ]
 
 
@@ -188,20 +230,6 @@ def _published(theirs: Figure | None, curves: int | None) -> str:
         return GAP
     doubtful = bool(curves and not theirs.is_whole_count(curves))
     return f"{theirs.accuracy:.3f}" + "†" * doubtful + "‡" * (not theirs.same_split)
-
-
-def settings(results: Results) -> Table:
-    """Every method's options, so that a crippled or an untuned rival can be seen."""
-    rows, changes = [], results.changes()
-    for method in results.methods:
-        own = [record for record in results.records if record.method == method]
-        tuned = ", ".join(sorted({name for record in own for name in record.tuned}))
-        others = options_text(own[0], [k for k in own[0].params if k not in own[0].changed])
-        changed = changes.get(method, "" if own[0].code else "not recorded")
-        rows.append([method, changed, tuned, others])
-    caption = "Each method's settings. Tuning is by cross-validation, and affects only accuracy."
-    header = ["Method", "Changed", "Tuned", "Other options"]
-    return Table("settings", caption, header, rows, 4, wrapped={1: 0.15, 2: 0.1, 3: 0.5})
 
 
 def gaps(results: Results) -> list[Table]:

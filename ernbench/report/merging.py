@@ -1,0 +1,118 @@
+"""Puts records of any runs together, so that one name stands for one thing."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ernbench.records import MADE_ELSEWHERE, Budget, Record
+from ernbench.support import counted, unknown
+
+
+class Merged(NamedTuple):
+    records: list[Record]  # named as the report names them
+    superseded: int  # records that gave way to later ones of changed code
+
+
+def merge(records: list[Record]) -> Merged:
+    if len(budgets(records)) > 1:
+        records = [r.model_copy(update={"method": r.method + mark(r.budget)}) for r in records]
+    records, superseded = _current(_named(records))
+    by_code = _distinguish(records, "method", lambda r: {"code": r.code[:6]} if r.code else {})
+    return Merged([r.model_copy(update={"method": by_code[id(r)]}) for r in records], superseded)
+
+
+def is_tunable(record: Record) -> bool:
+    """The others run once, and join the comparison at every budget."""
+    return record.role != "control" and record.implementation != MADE_ELSEWHERE
+
+
+def budgets(records: list[Record]) -> list[Budget]:
+    """From untuned, through the shipped settings, to the most tries."""
+    found = {record.budget for record in records if is_tunable(record)}
+    return sorted(found or {1}, key=lambda budget: 1.5 if budget == "shipped" else budget)
+
+
+def budget_text(budget: Budget) -> str:
+    return {1: "untuned", "shipped": "shipped settings"}.get(budget, f"{budget} tries")
+
+
+def mark(budget: Budget) -> str:
+    """What a method's name gains in a report of several budgets."""
+    return f" ({budget_text(budget)})" * (budget != 1)
+
+
+def references(name: str, records: list[Record]) -> list[str]:
+    """The method of this name at each budget. Where it was split by its settings or code, the name
+    means the one that ran last."""
+    if not (own := [r for r in records if r.method == name or r.method.startswith(f"{name} (")]):
+        raise unknown("reference", name, {record.method for record in records})
+    own.sort(key=lambda record: (record.method == name + mark(record.budget), record.finished))
+    latest = {record.budget: record.method for record in own}
+    return [latest[budget] for budget in budgets(own)]
+
+
+def machine(record: Record) -> str:
+    """Times are comparable only within one of these."""
+    if not record.cpu:
+        return ""
+    device = f", {record.device}" * (record.device != "cpu")
+    return f"{record.cpu}, {counted(record.threads, 'thread')}{device}"
+
+
+def _named(records: list[Record]) -> list[Record]:
+    """Give one name to one thing: where settings or data differ under a name, say how."""
+
+    def settings(record: Record) -> dict[str, Any]:
+        options = {k: v for k, v in record.params.items() if k not in ("device", "n_jobs")}
+        return {**options, "protocol": record.protocol, "class": record.implementation}
+
+    methods = _distinguish(records, "method", settings)
+    with_data = [record for record in records if record.data_digest]
+    datasets = _distinguish(
+        with_data,
+        "dataset",
+        lambda r: {"classes": r.classes, "part": r.part, "data": r.data_digest[:6]},
+    )
+    return [
+        r.model_copy(
+            update={
+                "method": methods[id(r)],
+                "dataset": datasets.get(id(r), r.dataset),
+            }
+        )
+        for r in records
+    ]
+
+
+def _distinguish(
+    records: list[Record], field: str, traits: Callable[[Record], dict[str, Any]]
+) -> dict[int, str]:
+    groups, names = defaultdict(list), {}
+    for record in records:
+        groups[getattr(record, field)].append((record, traits(record)))
+    for name, members in groups.items():
+        keys = sorted({key for _, own in members for key in own})
+        varied = [k for k in keys if len({json.dumps(own.get(k)) for _, own in members}) > 1]
+        for record, own in members:
+            suffix = ", ".join(f"{key}={own[key]}" for key in varied if key in own)
+            names[id(record)] = f"{name} ({suffix})" if suffix else name
+    return names
+
+
+def _current(records: list[Record]) -> tuple[list[Record], int]:
+    """One record for each job and machine. Results of older code are never pooled with newer."""
+    latest: dict[tuple[str, str, str], str] = {}
+    best: dict[Any, Record] = {}
+    ran = sorted((r for r in records if r.finished), key=lambda r: (r.status == "ok", r.finished))
+    for record in ran:
+        latest[record.dataset, record.method, machine(record)] = record.recipe
+    current = [r for r in ran if latest[r.dataset, r.method, machine(r)] == r.recipe]
+    for record in current:
+        best[record.place, machine(record)] = record
+    covered = {place for place, _ in best}
+    for record in records:
+        if not record.finished and record.place not in covered:
+            best.setdefault((record.place, ""), record)
+    kept = set(map(id, best.values()))
+    return [record for record in records if id(record) in kept], len(ran) - len(current)
