@@ -4,7 +4,8 @@ on:
     - cron: "17 2 * * *"
   workflow_dispatch:
 permissions:
-  contents: read
+  contents: write
+concurrency: timings
 jobs:
   bench:
     runs-on: ubuntu-latest
@@ -17,18 +18,20 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
+      # The branch "timings" holds the history, since a cache can be evicted.
       - name: Restore earlier nights
-        uses: actions/cache/restore@v4
-        with:
-          path: results/asv/*/
-          key: asv-${{ github.run_id }}
-          restore-keys: asv-
+        run: if git rev-parse -q --verify origin/timings; then git archive origin/timings | tar -x -C results/asv; fi
       - run: make bench
-      - uses: actions/cache/save@v4
+      - name: Keep this night
         if: ${{ !cancelled() }}
-        with:
-          path: results/asv/*/
-          key: asv-${{ github.run_id }}
+        run: |
+          export GIT_INDEX_FILE="$RUNNER_TEMP/timings-index"
+          parent=$(git rev-parse -q --verify origin/timings || true)
+          git read-tree ${parent:---empty}
+          git --work-tree=results/asv add -f '*/*.json'
+          identity="-c user.name=github-actions -c user.email=github-actions@users.noreply.github.com"
+          commit=$(git $identity commit-tree "$(git write-tree)" ${parent:+-p $parent} -m "Add a night's timings")
+          git push origin "$commit:refs/heads/timings"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
