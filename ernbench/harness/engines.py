@@ -50,19 +50,29 @@ def local(suite: Suite, stop: threading.Event) -> Iterator[Engine]:
 
 @contextmanager
 def cluster(suite: Suite, stop: threading.Event, say: Callable[[str], None]) -> Iterator[Engine]:
-    """Files travel with each job, so the workers need no shared file system."""
+    """Files are sent to the cluster, so the workers need no shared file system."""
     try:
         from distributed import Client, KilledWorker
     except ImportError:
         raise InputError("cluster= needs Dask. Run: pip install 'dask[distributed]'") from None
     warnings.filterwarnings("ignore", "Sending large graph")
 
+    sent: dict[str, Any] = {}
+    sending = threading.Lock()
+
+    def content(path: str) -> Any:
+        """A future of the file's bytes. As a task, and not scattered data, it outlives a worker."""
+        with sending:
+            if path not in sent:
+                sent[path] = client.submit(bytes, Path(path).read_bytes(), pure=False)
+            return sent[path]
+
     def place(job: Job) -> Outcome:
         options = [value for value in job.method.params.values() if isinstance(value, str)]
         paths = [*job.data.files.values(), *job.method.local_modules.values(), *options]
         paths += job.warp_files.values()
         paths += [str(file) for own in job.data.files.values() for file in members(Path(own))]
-        cargo = {path: Path(path).read_bytes() for path in paths if Path(path).is_file()}
+        cargo = {path: content(path) for path in paths if Path(path).is_file()}
         future = client.submit(_on_worker, job, [*cargo.items()], pure=False, priority=-job.cost)
         while not stop.is_set():
             try:
