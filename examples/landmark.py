@@ -14,6 +14,9 @@ class Landmark(Aligner):
 
     strength: float = 1.0  # an annotated class attribute is an option
 
+    def candidates(self) -> dict[str, list[float]]:
+        return {"strength": [0.5, 0.75]}
+
     def learn(self, X: np.ndarray, y: np.ndarray | None) -> None:
         self.target_ = float(np.median(self._peaks(X)))
 

@@ -239,6 +239,8 @@ def test_a_run_in_which_nothing_could_start_still_reports(home, cli):
         ("timeout=soon", "5m"),
         ("shard=0/3", "3/20"),
         ("seeds=0", "seeds"),
+        ("budget=0", "1,4"),
+        ("methods.dpa.penalty=[1,-1]", "got -1"),
         ("planted=rough-al", "'rough-all'"),
         ("seeds", "key=value"),
         ("seeds=[1", "YAML"),
@@ -404,13 +406,30 @@ def test_work_that_compiled_is_timed_again(monkeypatch):
 
 
 def test_an_option_that_was_set_is_not_tuned(home, cli):
+    settings = [*SETTINGS, "methods=dpa", "datasets=A", "classify=true", "budget=3"]
     for setting, tuned in [("penalty=0", {"smoothing"}), ("max_step=4", {"smoothing", "penalty"})]:
-        cli(*SETTINGS, "methods=dpa", "datasets=A", "classify=true", f"methods.dpa.{setting}")
-        assert set(load_run(home / "out")[0].tuned) == tuned
+        cli(*settings, f"methods.dpa.{setting}")
+        (record,) = load_run(home / "out")
+        assert set(record.tuned) == set(record.chosen) == tuned
     text = (home / "out/report/report.md").read_text("utf-8").replace("\\", "")
-    assert (
-        "| dpa | max_step=4 | penalty, smoothing |" in text and "defaults: dpa (max_step=4)" in text
-    )
+    assert "| dpa | max_step=4 | smoothing=" in text and "defaults: dpa (max_step=4)" in text
+
+
+def test_a_file_is_sent_to_the_cluster_once(home, monkeypatch):
+    from distributed import Client, LocalCluster
+
+    submit, sent = Client.submit, []
+
+    def counting(client, function, *arguments, **options):
+        sent.append(str(arguments).count("\\t") > 100)
+        return submit(client, function, *arguments, **options)
+
+    monkeypatch.setattr(Client, "submit", counting)
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **loopback) as cluster:
+        settings = "methods=none,control-steep", f"cluster={cluster.scheduler_address}"
+        assert run_suite(load_suite([*SETTINGS[1:], *settings]), say=lambda _: None)
+    assert sum(sent) == 4 and len(sent) == 8
 
 
 def test_a_cluster_without_workers_is_announced(home):

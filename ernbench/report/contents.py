@@ -168,8 +168,8 @@ def _protocol(results: Results, terms: str) -> str:
         f"{', '.join(f'{count} {status}' for status, count in statuses.most_common())}. The time "
         f"limit was {' to '.join(dict.fromkeys([f'{min(limits):g}', f'{max(limits):g}']))} s "
         "a job. Classes, seeds and splits are reduced to one figure a data set before any ranking "
-        "or test. Where any of them has no result for a method, that data set is left out of the means and "
-        "tests of all methods compared with it, and is named."
+        "or test. Where any of them has no result for a method, that data set is left out of the "
+        "means and tests of all methods compared with it, and is named."
     )
     partly = cells[(cells.status == "ok") & (cells.defined < cells.tasks)]
     if undefined := partly.index.unique("dataset").tolist():
