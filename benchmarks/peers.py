@@ -1,5 +1,6 @@
-"""DPA beside fdars and fdasrsf, at equal threads and moves: `python benchmarks/peers.py [STUDY]`.
+"""DPA beside other libraries, at equal threads: `python benchmarks/peers.py [STUDY]`.
 
+fdars and fdasrsf get equal moves; plain DTW has 3 against 63.
 Every distance and elastic variance is computed by the same code from each aligner's warps.
 """
 
@@ -11,6 +12,7 @@ from common import curves, main, race  # isort: skip (it sets the thread counts)
 
 import fdars
 import numpy as np
+from dtaidistance import dtw
 from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -46,6 +48,28 @@ def template() -> None:
             f"{name} n={len(X)} T={len(t)}: {mine * 1e3:.4f} ms against {theirs * 1e3:.1f}, "
             f"{theirs / mine:.0f}x; distance {gaps[0]:.3f} against {gaps[1]:.3f}"
         )
+
+
+def plain_dtw() -> None:
+    """Test splits, on which nothing in the search was tuned."""
+
+    def paths(X: np.ndarray) -> None:
+        for curve in X[1:]:
+            dtw.warping_path_fast(X[0], curve)
+
+    for name in ("ProximalPhalanxTW", "TwoLeadECG", "Ham", "Herring", "Worms", "Rock"):
+        X = np.ascontiguousarray(curves(name, "TEST")[:201], float)
+        (mine, theirs), _ = race(partial(ours, X[1:], template=X[0]), partial(paths, X))
+        each = mine / (len(X) - 1)
+        print(f"{name} {X[1:].shape}: {each * 1e6:.1f} us a curve, {theirs / mine:.1f}x")
+    for name in ("ECGFiveDays", "UMD", "PowerCons"):
+        X = np.ascontiguousarray(curves(name, "TEST", every_class=True)[:120], float)
+        (mine, theirs), _ = race(
+            partial(ernbench.distances, X, smoothing=0, n_jobs=1),
+            partial(dtw.distance_matrix_fast, X, parallel=False),
+            rounds=3,
+        )
+        print(f"{name} {X.shape} as a matrix: {mine:.3f} s, {theirs / mine:.1f}x")
 
 
 def fdasrsf_warps(X: np.ndarray) -> np.ndarray:
@@ -125,4 +149,4 @@ def peak() -> None:
 
 
 if __name__ == "__main__":
-    main(template, karcher, threads, matrix, peak)
+    main(plain_dtw, template, karcher, threads, matrix, peak)

@@ -14,6 +14,7 @@ from ernbench.geometry.dp.problem import Problem, moves
 from ernbench.geometry.dp.search import Search, choose
 from ernbench.geometry.srvf import srvf
 from ernbench.geometry.warps import checked, identity
+from ernbench.methods.matcher import Matcher
 
 
 def assert_best(search, template, q, warps, band=None):
@@ -49,6 +50,15 @@ def test_channels_penalty_and_shift_match_the_reference(cells, channels, penalty
     q = np.random.default_rng(cells).normal(size=(2, channels, cells))
     search = Search(10, penalty, shift)
     assert_best(search, q[0], q[1:], search.exact(q[0], q[1:]))
+
+
+@given(st.sampled_from([3, 40, 100, 300]), st.sampled_from([0, 2]), st.integers(0, 99))
+def test_distances_without_warps_equal_those_with_them(length, penalty, seed):
+    q = srvf(warped(4, length, seed, "chirp", noise=0.02)[0][:, None])
+    q[1] = 1.001 * q[0]  # so near that float32 would lose its distance
+    search = Search(penalty=penalty)
+    along_warps = search.distance(q[0], q, search.exact(q[0], q))
+    assert Matcher(search, "exact").quick_distances(q[0], q) == pytest.approx(along_warps, rel=1e-4)
 
 
 @pytest.mark.parametrize("noise", [0.002, 0.1])

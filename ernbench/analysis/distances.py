@@ -114,7 +114,7 @@ def pairwise(matcher: Matcher, rows: Side | None, across: Side, threads: int) ->
             search = (
                 matcher.under(shares=other.shares[some] / own.shares[i]) if is_open else matcher
             )
-            out[some] = search.distances(own.q[i], other.q[some])
+            out[some] = search.quick_distances(own.q[i], other.q[some])
 
     todo = [(i, True) for i in range(len(down.q))]
     if rows is not None and is_open:

@@ -8,12 +8,13 @@ import numpy as np
 from ernbench.curves.preparation import Batch
 from ernbench.geometry.dp import turning
 from ernbench.geometry.dp.search import Search
-from ernbench.geometry.ends import OPEN, PERIODIC
+from ernbench.geometry.ends import OPEN, PERIODIC, PINNED
 from ernbench.geometry.karcher import Mean, karcher_mean, nearest_to_mean
 from ernbench.geometry.srvf import act, coarsen, inner, integral
 from ernbench.geometry.warps import compose
 from ernbench.methods.landmarks import Pins
 
+_LOST_IN_ROUNDING = 0.003  # a smaller share of the squared norms is taken from the warp instead
 _JUDGES, _JUDGING_CELLS = 30, 128  # the curves, and their size, by which a start is chosen
 
 
@@ -59,6 +60,16 @@ class Matcher:
     def distances(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
         """`Problem.distance` under the best warps."""
         return self.search.distance(template, q, self.warps(template, q))
+
+    def quick_distances(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
+        """`distances` to about four digits, without finding warps where that can be done."""
+        if self.kind != "exact" or self.search.ends is not PINNED:
+            return self.distances(template, q)
+        norms = inner(template, template) + inner(q, q)
+        squared = norms - 2 * self.search.values(template, q) / q.shape[2]
+        if (is_near := squared < _LOST_IN_ROUNDING * norms).any():
+            squared[is_near] = self.distances(template, q[is_near]) ** 2
+        return np.sqrt(squared)
 
     def start(self, q: np.ndarray) -> np.ndarray:
         """The SRVF from which to look for a mean.

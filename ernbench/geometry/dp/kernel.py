@@ -192,11 +192,12 @@ def _sweep(
 
 
 @_compiled
-def _way_out(edges: np.ndarray, table: Table) -> tuple[int, int, float]:
-    """The row and column where the best path leaves, and what `edges` adds; -inf if none does."""
+def _way_out(edges: np.ndarray, table: Table) -> tuple[int, int, float, float]:
+    """The row and column where the best path leaves, what `edges` adds there, and the path's whole
+    value. The last two are -inf if no path leaves."""
     values, rows, bases, _ = table
     cells = len(rows) - 1
-    best, found = -np.inf, (cells, cells, -np.inf)
+    best, found = -np.inf, (cells, cells, -np.inf, -np.inf)
     for k in range(2 * cells if edges.size else 1):  # outward from the corner
         i, j = (cells - (k + 1) // 2, cells) if k % 2 else (cells, cells - k // 2)
         if rows[i, _FIRST] <= j // LANES <= rows[i, _LAST]:
@@ -205,7 +206,7 @@ def _way_out(edges: np.ndarray, table: Table) -> tuple[int, int, float]:
                 worth = edges[LEAVE_ROW, i] if k % 2 else edges[LEAVE_COLUMN, j]
             total = bases[i] + values[rows[i, _OFFSET] + j] + worth
             if total > best:
-                best, found = total, (i, j, worth)
+                best, found = total, (i, j, worth, total)
     return found
 
 
@@ -214,16 +215,16 @@ def _backtrack(terms: Terms, gains: Gains, costs: Any, table: Table, warp: np.nd
     """Write the best path into `warp` and return its value, or -inf where there is no path.
 
     No argmax is stored. The first move that explains a cell to within rounding is taken, so
-    ties break toward the diagonal.
+    ties break toward the diagonal. An empty `warp` asks only for the value, in float32.
     """
     all_a, all_b, start, partial, _ = terms
     (coefs, _, sums, edges), (values, rows, bases, _) = gains, table
     channels = coefs.shape[1]
     size = (sums.shape[1] - 2) // channels
     cells = len(warp) - 1
-    last_row, last_column, value = _way_out(edges, table)
-    if value == -np.inf:
-        return value
+    last_row, last_column, value, whole = _way_out(edges, table)
+    if value == -np.inf or not len(warp):
+        return whole
     i, j = last_row, last_column
     while i > 0 and j > 0:
         here = values[rows[i, _OFFSET] + j]
@@ -290,7 +291,7 @@ def search(
     The first five arguments state the problem; `terms` is a plain tuple, which is quicker to pass.
     With a radius, `warps` holds the guides on entry and a band round each is searched. With
     none the search is exact, and `values` holds on entry what a known path of each is worth.
-    Returns the number of blocks computed.
+    If `warps` has no columns, only the values are found. Returns the number of blocks computed.
     """
     size, (channels, cells) = len(steps), template.shape
     spill = -(-size // LANES)
@@ -338,6 +339,6 @@ def search(
                 break
         if values[n] <= identity + 2e-7 * norm:
             values[n] = identity
-            for i in range(cells + 1):
+            for i in range(warps.shape[1]):
                 warps[n, i] = i / cells
     return work

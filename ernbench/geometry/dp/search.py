@@ -17,6 +17,7 @@ MAX_EXACT = 20_000  # samples; the table of a thread is then 1.3 GB
 _PROBE_FROM = 1_000  # cells from which `search="auto"` tries multiscale on the data
 _PROBES, _PROBE_EXCESS = 12, 0.01
 _GUIDED_FROM = 200  # cells below which a guide costs more than it saves
+_ROUGHLY_FROM = 64  # cells from which a shorter search is first done with few moves
 _FEW_MOVES = 5  # up to this `max_step`, a guide pays only on curves twice as long
 _RADIUS, _FINAL_RADIUS = 12, 6
 _ROUGH_STEP, _ROUGH_CELLS, _ROUGH_RADIUS = 4, 600, 48  # 11 moves cost a seventh of 63
@@ -50,15 +51,11 @@ class Search(Problem):
         self, template: np.ndarray, q: np.ndarray, known: np.ndarray | None = None
     ) -> np.ndarray:
         """The optimal warps. Earlier results of this search, as `known`, only make it faster."""
-        if self.ends is OPEN:
-            floors = None
-        elif known is not None:
-            floors = self.value(template, q, known)
-        elif q.shape[-1] >= _GUIDED_FROM * (2 if self.max_step <= _FEW_MOVES else 1):
-            floors = self._run(template, q, self._guides(template, q), _FINAL_RADIUS).values
-        else:
-            floors = None
-        return self._run(template, q, floors=floors).warps
+        return self._run(template, q, floors=self._floors(template, q, known)).warps
+
+    def values(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
+        """What the optimal warps are worth, to float32's rounding, without finding them."""
+        return self._run(template, q, floors=self._floors(template, q), traces=False).values
 
     def valued(self, template: np.ndarray, q: np.ndarray) -> Found:
         """The optimal warps with their values, for short SRVFs."""
@@ -106,6 +103,20 @@ class Search(Problem):
         """The same problem with few moves."""
         return replace(self, max_step=min(self.max_step, _ROUGH_STEP))
 
+    def _floors(
+        self, template: np.ndarray, q: np.ndarray, known: np.ndarray | None = None
+    ) -> np.ndarray | None:
+        """The values of good paths, with which an exact search can skip more cells."""
+        if self.ends is OPEN:
+            return None
+        if known is not None:
+            return self.value(template, q, known)
+        if q.shape[-1] >= _GUIDED_FROM * (2 if self.max_step <= _FEW_MOVES else 1):
+            return self._run(template, q, self._guides(template, q), _FINAL_RADIUS).values
+        if self.max_step > _FEW_MOVES and q.shape[-1] >= _ROUGHLY_FROM:
+            return self.rough()._run(template, q, traces=False).values
+        return None
+
     def _guides(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
         """Rough warps, from half the cells and few moves. Those suffice to find the right valley,
         which a coarser grid often misses, because averaging cancels the SRVF's oscillations."""
@@ -125,6 +136,7 @@ class Search(Problem):
         radius: int = 0,
         widen: bool = False,
         floors: np.ndarray | None = None,
+        traces: bool = True,
     ) -> Found:
         n, channels, cells = q.shape
         if self.shift < 1 and np.size(self.shares) > 1:  # each curve has limits of its own
@@ -140,7 +152,11 @@ class Search(Problem):
         edges = self.edges(template, q) if self.ends is OPEN else np.empty((n, 4, 0))
         steps, terms = (0,) * self.max_step, tuple(terms_of(self.max_step))
         problem = steps, terms, costs, self.limits(cells), edges
-        warps = np.empty((n, cells + 1)) if guides is None else np.array(guides, float, order="C")
+        warps = (
+            np.empty((n, (cells + 1) * traces))
+            if guides is None
+            else np.array(guides, float, order="C")
+        )
         values = np.full(n, -np.inf) if floors is None else floors
         template, q = (np.require(array, float, ["C", "W"]) for array in (template, q))
         blocks = kernel.search(*problem, template, q, radius, widen, warps, values)
