@@ -78,27 +78,10 @@ def speed() -> None:
 class Blind(Cascade):
     """Its local stages are shown a constant in place of the template."""
 
-    def loss(self, curves: torch.Tensor, labels: Any) -> torch.Tensor:
-        loss = super().loss(curves, labels)
+    def misfit(self, *batch: Any) -> torch.Tensor:
+        loss = super().misfit(*batch)
         self.module_.template = torch.ones_like(self.module_.template)  # type: ignore[arg-type]
         return loss
-
-
-class Taught(Cascade):
-    """Also pulled toward DPA's warps of the training curves."""
-
-    def train(self, curves: torch.Tensor, labels: Any) -> None:
-        warps = ernbench.align(curves.numpy(), "dpa", smoothing=0, n_jobs=1).warps
-        self.lessons = curves, torch.tensor(warps, dtype=torch.float32)
-        super().train(curves, labels)
-
-    def loss(self, curves: torch.Tensor, labels: Any) -> torch.Tensor:
-        shown, warps = self.lessons
-        rows = torch.randint(len(shown), (len(curves),))
-        return (
-            super().loss(curves, labels)
-            + 5 * (self.module_(shown[rows]) - warps[rows]).abs().mean()
-        )
 
 
 def ablation() -> None:
@@ -107,7 +90,7 @@ def ablation() -> None:
         "dense stages alone": partial(Cascade, resolution=0),
         "no template shown": Blind,
         "local stages at full resolution": partial(Cascade, resolution=10**6),
-        "also trained on DPA's warps": Taught,
+        "not taught by elastic": partial(Cascade, teaching=0),
     }
     sets = [np.random.default_rng(0).permutation(curves(name))[:100] for name in ABLATED_ON]
     cuts = [np.split(X, [2 * len(X) // 3]) for X in sets]

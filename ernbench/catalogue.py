@@ -50,7 +50,7 @@ _OWN: dict[str, dict[str, Any]] = {
     "ernbench.nn.cascade:Cascade": {
         "benchmark_role": "variant",
         "relative_cost": 100.0,
-        "candidates": lambda: {"resolution": [0, 128], "epochs": [300, 30]},
+        "candidates": lambda: {"resolution": [256, 0], "epochs": [300, 30]},
     },
 }
 

@@ -23,8 +23,7 @@ def sample(values: Array, positions: Array) -> Array:
     """Interpolate (n, channels, T) values linearly at (n, m) or (1, m) fractional indices."""
     xp = array_namespace(values)
     n, channels, length = values.shape
-    left = xp.astype(positions, xp.int64)
-    left[left > length - 2] = length - 2
+    left = xp.astype(positions, xp.int64).clip(None, length - 2)
     rows = xp.arange(0, n * channels * length, length, device=device(values))
     index = left[:, None, :] + rows.reshape(n, channels, 1)
     flat = values.reshape(-1)

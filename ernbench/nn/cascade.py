@@ -10,11 +10,14 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ernbench.curves.preparation import Batch
 from ernbench.geometry.srvf import act, coarsen, elastic_variance, inner, integral, srvf
 from ernbench.geometry.warps import compose, identity, resample, warp
-from ernbench.methods.options import Positive
+from ernbench.methods.elastic.method import Elastic
+from ernbench.methods.options import NonNegative, Positive
 from ernbench.nn.losses import class_means
 from ernbench.nn.network import Network, cumulative_softmax, normalised_sum
+from ernbench.nn.teacher import lessons
 
 _COARSE_CELLS = 64
 _DENSE_SLOPES = (8, 16, 32)
@@ -22,6 +25,7 @@ _DENSE_HIDDEN = 64
 _FEATURES, _PATCH, _WINDOW, _LOCAL_HIDDEN = 4, 4, 12, 24
 _REACH = 3.0  # cells that one local stage may move a point
 _BATCHES_AN_EPOCH = 10
+_MOST_CURVES = 4_096  # that it is trained on
 _HOLD = 100.0  # the weight that keeps the mean warp at the identity
 
 
@@ -56,7 +60,7 @@ class DenseStage(nn.Module):
 
 class LocalStage(nn.Module):
     """Compares Q with the template in a sliding window, and shifts and stretches the cells in its
-    middle. It is a strided convolution, written as a matrix product because that is faster."""
+    middle. Its layers are applied as convolutions over patches of cells, the fastest way."""
 
     def __init__(self, cells: int) -> None:
         super().__init__()
@@ -76,13 +80,20 @@ class LocalStage(nn.Module):
         own, other = _dot(moved, moved), _dot(template, template)
         scale = 2 / (own + (other + 0.2))
         found = [*(_dot(moved, probe) for probe in probes), own - other]
-        return torch.stack(found, dim=1).mul_(scale[:, None])
+        return torch.stack([feature * scale for feature in found], dim=2)
 
     def forward(self, moved: Tensor, template: Tensor) -> Tensor:
-        margin = (_WINDOW - _PATCH) // 2
-        features = F.pad(self.features(moved, template), (margin, margin + -self.cells % _PATCH))
-        windows = features.unfold(2, _WINDOW, _PATCH).transpose(1, 2).flatten(2)
-        shift, growth = self.layers(windows).reshape(len(moved), -1, 2)[:, : self.cells].unbind(2)
+        n, margin = len(moved), (_WINDOW - _PATCH) // 2
+        padding = 0, 0, margin, margin + -self.cells % _PATCH
+        patches = F.pad(self.features(moved, template), padding).view(n, 1, -1, _PATCH * _FEATURES)
+        first: Any
+        last: Any
+        first, _, last, bounded = self.layers
+        weight = first.weight.view(_LOCAL_HIDDEN, _FEATURES, -1, _PATCH).permute(0, 3, 1, 2)
+        weight = weight.reshape(_LOCAL_HIDDEN, _PATCH * _FEATURES, 1, -1)
+        hidden = F.conv2d(patches.permute(0, 3, 1, 2), weight, first.bias).relu_()
+        out = bounded(F.conv2d(hidden, last.weight[..., None, None], last.bias))
+        shift, growth = out.permute(0, 2, 3, 1).reshape(n, -1, 2)[:, : self.cells].unbind(2)
         change = torch.diff(F.pad(_REACH * shift[:, 1:], (1, 1)))
         return normalised_sum(F.softplus(1 + change + 0.5 * growth, beta=4) + 0.03)
 
@@ -135,17 +146,20 @@ def _harms(q: Tensor, warps: Tensor) -> bool:
 
 
 class Cascade(Network):
-    """Trained without labels on the elastic variance of randomly varied training curves, so that
-    eight of them are enough. An epoch is ten batches, whatever the number of curves. Where
+    """Trained on `elastic`'s warps and on the elastic variance of randomly varied training curves,
+    so that eight of them are enough. An epoch is ten batches, whatever the number of curves. Where
     its warps would harm the training curves, which are then aligned already, it warps nothing.
 
     Options:
         resolution: the cells of the finest stage, if the curves have that many. More is slower
             and follows finer detail; 0 leaves the dense stages alone.
+        teaching: the weight of the gap to `elastic`'s warps. With 0 it learns by itself, and often
+            matches the wrong peaks.
     """
 
     lr: Positive = 4e-3
-    resolution: Annotated[int, Field(ge=0)] = 256
+    resolution: Annotated[int, Field(ge=0)] = 128
+    teaching: NonNegative = 100.0
 
     max_gradient = 1.0
     max_length = None
@@ -163,10 +177,21 @@ class Cascade(Network):
     def batches(self, n: int) -> Sequence[Tensor]:
         return torch.randint(n, (_BATCHES_AN_EPOCH, self.batch_size)).unbind()
 
+    def learn_batch(self, batch: Batch, y: np.ndarray | None) -> None:
+        rows = np.sort(np.random.RandomState(0).permutation(len(batch.values))[:_MOST_CURVES])
+        batch, y = batch[rows], None if y is None else y[rows]
+        teacher = Elastic(ends="pinned", smoothing=self.smoothing, n_jobs=self.n_jobs)
+        still = identity(len(rows), batch.preparation.length)
+        self._lessons = lessons(batch, y, teacher) if self.teaching else still
+        self.learn(batch.values, y)
+        del self._lessons
+
     def train(self, curves: Tensor, labels: Tensor | None) -> None:
-        q = srvf(curves)
+        q, taught = srvf(curves), torch.from_numpy(self._lessons).to(curves)
         self.module_.scale = torch.rsqrt(inner(q, q).mean() + 1e-12)
-        super().train(curves, labels)
+        self.descend(
+            self.module_, curves, labels, lambda r, y: self.misfit(curves[r], y, taught[r])
+        )
         module: Any = self.module_
         with torch.no_grad():
             warps = torch.cat([module(batch) for batch in curves.split(1024)])
@@ -175,7 +200,7 @@ class Cascade(Network):
     def find_warps(self, X: np.ndarray) -> np.ndarray:
         return identity(len(X), X.shape[2]) if self.idle_ else super().find_warps(X)
 
-    def loss(self, curves: Tensor, labels: Tensor | None) -> Tensor:
+    def misfit(self, curves: Tensor, labels: Tensor | None, taught: Tensor) -> Tensor:
         """Curves vary in height and baseline. They vary in timing by starting from a random warp,
         since resampling them would blur the detail that the local stages have to learn."""
         module: Any = self.module_
@@ -192,6 +217,7 @@ class Cascade(Network):
             moved = act(integrals, resample(found, length))
             drift = found.mean(dim=0) - torch.linspace(0, 1, found.shape[1], device=found.device)
             total = total + elastic_variance(q, moved, class_means(moved, labels))
-            total = total + _HOLD * drift.square().mean()
+            gap = (found - resample(taught, found.shape[1])).abs().mean()
+            total = total + _HOLD * drift.square().mean() + self.teaching * gap
         module.template = module.template.lerp(moved.detach().mean(dim=0, keepdim=True), 0.05)
         return total
