@@ -31,7 +31,7 @@ class _Peer(Aligner):
     usual_budget = 1
 
     def candidates(self) -> dict[str, list[Any]]:
-        return {"penalty": [1.0, 0.1, 10.0, 0.01]}
+        return {"penalty": [0.01, 0.001, 0.1, 1.0]}
 
 
 class Fdasrsf(_Peer):
