@@ -105,7 +105,7 @@ class Elastic(Timed):
 
 
 class Barycentres(Timed):
-    params = [["softdtw", "dba"], ["8x64", "8x256"]]
+    params = [["softdtw", "dba", "msm", "shapedba"], ["8x64", "8x256"]]
     param_names = ["method", "size"]
 
     def setup(self, method, size):
@@ -136,3 +136,19 @@ class Ends(Timed):
 
     def time_fit(self, method, ends):
         ernbench.align(self.X, method, ends=ends, n_jobs=1)
+
+
+class Growth(Timed):
+    """The default method at ten times the length, and at ten times the channels."""
+
+    params = [["1x2000", "1x20000", "10x200", "100x200"]]
+    param_names = ["channels_by_samples"]
+    repeat = (2, 20, 2.0)
+
+    def setup(self, size):
+        channels, length = map(int, size.split("x"))
+        self.X = np.sin(curves(20, length)[:, None] * np.linspace(1, 4, channels)[:, None])
+        ernbench.align(self.X[:3, :, :50], n_jobs=1)
+
+    def time_fit(self, size):
+        ernbench.align(self.X, n_jobs=1)

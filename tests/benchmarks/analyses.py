@@ -19,3 +19,9 @@ class Analyses(Timed):
 
     def time_cluster(self):
         ernbench.cluster(self.X[:60], 3, n_jobs=1)
+
+    def time_score(self):
+        ernbench.score(self.X, self.result.warps)
+
+    def time_tuned_classifier(self):
+        ernbench.NearestTemplate(ernbench.make("dpa", n_jobs=1)).fit(self.X[:12], np.arange(12) % 2)

@@ -53,6 +53,7 @@ class Report(InFolder):
                 scores = ("variance", "centred_variance", "elastic_variance")
                 measures = dict.fromkeys((*scores, "fit_seconds", "align_seconds"), variance)
                 measures |= {"variance_before": 1, "elastic_variance_before": 1}
+                measures |= {"landmark_error": variance}
                 row = records.Row(
                     label="1", n_train=9, n_test=9, length=9, channels=1, measures=measures
                 )
