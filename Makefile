@@ -7,7 +7,7 @@ BASE ?= $(shell cat results/asv/accepted)
 COMMIT ?= HEAD
 BENCH ?= .
 
-.PHONY: run test test-oldest peers bench bench-compare
+.PHONY: run test test-oldest site peers bench bench-compare
 
 run: $(VENV)/.run
 	$(BIN)/ernbench run suite=$(SUITE)
@@ -24,8 +24,11 @@ test-oldest: $(VENV)/.dev
 	$(BIN)/pip install -q uv
 	$(BIN)/uv venv -q --allow-existing $(OLDEST)
 	$(BIN)/uv pip install -q -p $(OLDEST) --resolution lowest-direct -e '.[cluster]'
-	$(BIN)/uv pip install -q -p $(OLDEST) hypothesis pytest pytest-xdist
+	$(BIN)/uv pip install -q -p $(OLDEST) hypothesis pytest pytest-xdist mkdocs-material 'mkdocstrings[python]'
 	$(OLDEST)/bin/pytest -q -n 2
+
+site: $(VENV)/.dev
+	$(BIN)/mkdocs build --strict
 
 peers: $(VENV)/.run
 	$(BIN)/pip install -q -c constraints.txt -e '.[peers]'

@@ -2,10 +2,14 @@
 
 import doctest
 import re
+import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 
 import pytest
+
+import ernbench
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "results/README.md"]
@@ -28,8 +32,9 @@ def test_the_manuals_python_runs(page, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("module", WITH_EXAMPLES)
-def test_the_docstrings_examples_run(module):
-    outcome = doctest.testmod(import_module(module))
+def test_the_docstrings_examples_run_by_themselves(module, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    outcome = doctest.testmod(import_module(module), globs={})
     assert outcome.attempted and not outcome.failed
 
 
@@ -41,3 +46,12 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_the_site_builds_without_a_warning_and_has_every_public_name(tmp_path):
+    command = [sys.executable, "-m", "mkdocs", "build", "--strict", "-d", tmp_path]
+    built = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert built.returncode == 0, built.stderr
+    reference = (tmp_path / "docs/reference.html").read_text("utf-8")
+    for name in ernbench.__all__:
+        assert f'id="{getattr(ernbench, name).__module__}.{name}"' in reference

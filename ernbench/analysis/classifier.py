@@ -36,6 +36,14 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
             curves. An option that is not at its default stays. With a class of one curve, all stay.
         keep: the names of options that stay even at their defaults.
         budget: how many settings to try. By default that is the method's `usual_budget`.
+
+    Examples:
+        >>> import ernbench, numpy as np
+        >>> t = np.linspace(0, 1, 50)
+        >>> X = np.sin(6 * t ** np.array([[0.8], [1.0], [1.25]]))
+        >>> classifier = ernbench.NearestTemplate().fit([X[0], -X[0]], ["up", "down"])
+        >>> classifier.predict(X[1:]).tolist()
+        ['up', 'up']
     """
 
     def __init__(

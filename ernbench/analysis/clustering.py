@@ -250,10 +250,12 @@ def cluster(
     Without k, it takes the number from 2 to 8 that has the highest silhouette. `method` and
     `options` are those of `align`. The ends are pinned unless `ends` says otherwise.
 
-    >>> t, rng = np.linspace(0, 1, 80), np.random.default_rng(0)
-    >>> X = np.sin(np.repeat([6, 12], [6, 4])[:, None] * t ** rng.uniform(0.8, 1.2, (10, 1)))
-    >>> cluster(X).labels.tolist()
-    [0, 0, 0, 0, 0, 0, 1, 1, 1, 1]
+    Examples:
+        >>> import ernbench, numpy as np
+        >>> t, rng = np.linspace(0, 1, 80), np.random.default_rng(0)
+        >>> X = np.sin(np.repeat([6, 12], [6, 4])[:, None] * t ** rng.uniform(0.8, 1.2, (10, 1)))
+        >>> ernbench.cluster(X).labels.tolist()
+        [0, 0, 0, 0, 0, 0, 1, 1, 1, 1]
     """
     if refused := options.keys() & {"template", "landmarks", "period"}:
         raise InputError(f"cluster has no option {refused.pop()!r}.")

@@ -132,12 +132,14 @@ def compare(
         subjects: likewise, whose curve each is. A subject's trials are then averaged. Where
             subjects are in several groups, labels are permuted within each.
 
-    >>> t, rng = np.linspace(0, 1, 60), np.random.default_rng(0)
-    >>> peaks = np.repeat([0.45, 0.55], 10)[:, None] + rng.normal(0, 0.02, (20, 1))
-    >>> X = rng.normal(1, 0.1, (20, 1)) * np.exp(-(((t - peaks) / 0.1) ** 2))
-    >>> found = compare(X, ["early"] * 10 + ["late"] * 10)
-    >>> found.timing_p < 0.001, found.amplitude_p > 0.05
-    (True, True)
+    Examples:
+        >>> import ernbench, numpy as np
+        >>> t, rng = np.linspace(0, 1, 60), np.random.default_rng(0)
+        >>> peaks = np.repeat([0.45, 0.55], 10)[:, None] + rng.normal(0, 0.02, (20, 1))
+        >>> X = rng.normal(1, 0.1, (20, 1)) * np.exp(-(((t - peaks) / 0.1) ** 2))
+        >>> found = ernbench.compare(X, ["early"] * 10 + ["late"] * 10)
+        >>> found.timing_p < 0.001, found.amplitude_p > 0.05
+        (True, True)
     """
     if not (isinstance(permutations, int | np.integer) and permutations >= 19 and 0 < alpha < 1):
         raise InputError("permutations must be at least 19, and alpha must lie between 0 and 1.")

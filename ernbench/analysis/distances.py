@@ -32,6 +32,14 @@ def distances(
     matches `distances(train)`. `t` gives the times of both. Distances are in the data's own units
     for one channel; several channels are standardised first. With open ends they are taken where
     two curves overlap, and scaled up to all of both.
+
+    Examples:
+        >>> import ernbench, numpy as np
+        >>> t = np.linspace(0, 1, 50)
+        >>> X = np.sin(6 * t ** np.array([[0.8], [1.0], [1.25]]))
+        >>> found = ernbench.distances([X[0], X[1], -X[1]])
+        >>> bool(found[0, 1] < 0.1 * found[0, 2])
+        True
     """
     model = make(method, **params)
     columns = as_curves(X if Y is None else Y, t, model.trailing_nan)

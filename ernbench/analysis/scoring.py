@@ -45,12 +45,14 @@ def score(
         ends: "pinned", "open" or "periodic". "auto" is pinned unless warps leave their curves.
         period: of periodic curves, as in `align`.
 
-    >>> import numpy as np
-    >>> t = np.linspace(0, 1, 101)
-    >>> powers = np.array([[0.8], [1.0], [1.25]])
-    >>> scores = score(np.sin(9 * t**powers), t ** (1 / powers), true_warps=t**powers)
-    >>> scores["warp_error"] < 0.001 < scores["warp_error_before"]
-    True
+    Examples:
+        >>> import ernbench, numpy as np
+        >>> t = np.linspace(0, 1, 101)
+        >>> powers = np.array([[0.8], [1.0], [1.25]])
+        >>> X, warps = np.sin(9 * t**powers), t ** (1 / powers)
+        >>> scores = ernbench.score(X, warps, true_warps=t**powers)
+        >>> scores["warp_error"] < 0.001 < scores["warp_error_before"]
+        True
     """
     curves = as_curves(X, t)
     for note in curves.notes:

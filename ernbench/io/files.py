@@ -34,9 +34,11 @@ def read(source: Any, **options: Any) -> Table:
     `decimal`, `day_first`, `sheet` and `encoding`. `id` and `value` may be lists. Print the result
     to see how it was read.
 
-    >>> frame = pd.DataFrame({"id": [*"aabb"], "time": [0, 1, 0, 1], "knee": [3.0, 4, 5, 7]})
-    >>> read(frame).ids
-    ['a', 'b']
+    Examples:
+        >>> import ernbench, pandas as pd
+        >>> frame = pd.DataFrame({"id": [*"aabb"], "time": [0, 1, 0, 1], "knee": [3.0, 4, 5, 7]})
+        >>> ernbench.read(frame).ids
+        ['a', 'b']
     """
     reading = Reading.of(**options)
     if isinstance(source, pd.DataFrame):

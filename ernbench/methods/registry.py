@@ -41,7 +41,15 @@ def method_class(name: str) -> type[Aligner]:
 
 
 def make(method: str = DEFAULT, **params: Any) -> Aligner:
-    """An unfitted aligner, which is a scikit-learn transformer."""
+    """An unfitted aligner, which is a scikit-learn transformer.
+
+    Examples:
+        >>> import ernbench, numpy as np
+        >>> t = np.linspace(0, 1, 50)
+        >>> X = np.sin(6 * t ** np.array([[0.8], [1.0], [1.25]]))
+        >>> ernbench.make("dpa", penalty=1).fit(X[:2]).transform(X[2:]).shape
+        (1, 50)
+    """
     model = method_class(method)().set_params(**params)
     model.check_options()
     return model
@@ -56,11 +64,13 @@ def align(
     length. `t` is one time grid or one for each series. `landmarks` are (n, m) times of events that
     must meet, with NaN where one is missing.
 
-    >>> import numpy as np
-    >>> t = np.linspace(0, 1, 50)
-    >>> result = align([np.sin(3 * t**power) for power in (0.8, 1.0, 1.25)])
-    >>> result.aligned.shape
-    (3, 50)
+    Examples:
+        >>> import ernbench, numpy as np
+        >>> t = np.linspace(0, 1, 50)
+        >>> X = np.sin(6 * t ** np.array([[0.8], [1.0], [1.25]]))
+        >>> result = ernbench.align(X)
+        >>> result.aligned.shape
+        (3, 50)
     """
     return make(method, **params).fit_align(X, t=t, landmarks=landmarks)
 
@@ -70,6 +80,14 @@ def load(path: str | Path) -> Aligner:
 
     A file cannot make anything else be imported: a method that is not installed must have been
     imported by the caller.
+
+    Examples:
+        >>> import ernbench, numpy as np
+        >>> t = np.linspace(0, 1, 50)
+        >>> X = np.sin(6 * t ** np.array([[0.8], [1.0], [1.25]]))
+        >>> ernbench.make().fit(X).save("waves.model")
+        >>> ernbench.load("waves.model").warps(X).shape
+        (3, 50)
     """
     content = saving.read(Path(path))
     method = content["method"]

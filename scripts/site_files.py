@@ -1,0 +1,25 @@
+"""A hook for MkDocs. The site mirrors the repository, so that one link works in both."""
+
+from pathlib import Path
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, Files
+
+ROOT = Path(__file__).resolve().parents[1]
+PATTERNS = (
+    "README.md",
+    "CHANGELOG.md",
+    "docs/*.*",
+    "examples/*.py",
+    "ernbench/datasets/annotated/NOTICE",
+    "results/README.md",
+    "results/*/report/report.md",
+    "results/*/report/figures/*.png",
+)
+
+
+def on_files(files: Files, config: MkDocsConfig) -> Files:
+    of_the_theme = [file for file in files if file.src_dir != config.docs_dir]
+    paths = (path.relative_to(ROOT).as_posix() for own in PATTERNS for path in ROOT.glob(own))
+    ours = [File(path, str(ROOT), config.site_dir, config.use_directory_urls) for path in paths]
+    return Files([*of_the_theme, *ours])
