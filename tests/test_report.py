@@ -303,3 +303,10 @@ def test_shipped_accuracies_stand_beside_the_archives_splits_alone(tmp_path):
     )
     assert "| GunPoint | 0.500 | 0.847 | 0.880 |" in text and "BGU-CS-VIL" in text
     assert "all share | 0.500 | 0.914 | 0.897 |" in text and "| Coffee | 0.500 | 1" not in text
+
+
+def test_many_absent_data_sets_share_a_row(tmp_path):
+    absent = [
+        record(f"D{k:02}", "x", status="unavailable", reason=f"Get D{k:02}.") for k in range(12)
+    ]
+    assert "D10, D11 | x | unavailable | Get NAME. |" in report(tmp_path, absent)

@@ -1,5 +1,6 @@
 """The sections that sum up across data sets: rankings, and the tests behind them."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ def answer(results: Results, group: Group, suffix: str, terms: str, folded: bool
         name, options = f"ranking-{_slug(ranking)}{suffix}", {"methods": results.methods}
         blocks.append(picture(name, caption, figures.means, ranking, narrow=True, **options))
     if group.rankings:
-        blocks.append(_summary(results, group, suffix, terms))
+        blocks.append(replace(_summary(results, group, suffix, terms), terminal=not folded))
     for k, (machine, times) in enumerate(results.times.groupby("machine"), 1):
         blocks += _pareto(results, group, machine, times, f"pareto-{k}{suffix}")
     return Section(title(results, group), blocks, folded=folded, terminal=not folded)
@@ -112,14 +113,16 @@ def _summary(results: Results, group: Group, suffix: str, terms: str) -> Table:
         columns.append([f"Rank{LOWER}", *_best_of(ranking.ranks[methods], "rank")])
     counts = [f"{RANKED[s]}, {counted(len(r.values), r.unit)}" for s, r in group.rankings.items()]
     caption = (
-        f"Means over what all these methods have a figure for ({'; '.join(counts)}). Errors are "
-        "geometric means of ratios to the unaligned. A gap has a 95% interval, and a rank is the "
-        f"mean one. Tries are the settings that a method chose among. {terms}"
+        f"Means and mean ranks over what all these methods finished ({'; '.join(counts)}). "
+        + "Errors are geometric means of ratios to the unaligned. "
+        * bool(group.rankings.keys() & RATIOS)
+        + "Brackets hold 95% intervals. Tries are the number of settings that a method chose "
+        + f"among. {terms}"
     )
     if changed := [f"{m} ({own})" for m, own in results.changes().items() if m in methods]:
         caption += f" Not at their defaults: {'; '.join(changed)}."
     header, *rows = map(list, zip(*columns, strict=True))
-    return Table(f"summary{suffix}", caption, header, rows, terminal=group.is_main)
+    return Table(f"summary{suffix}", caption, header, rows)
 
 
 def _best_of(values: pd.Series, score: str) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ernbench.plots import panels
-from ernbench.records import FAILURES, Budget, Record, digest, file_name
+from ernbench.records import FAILURES, Record, digest, file_name
 from ernbench.report import comparison, figures, tables
 from ernbench.report.blocks import ABOUT_PINCHING, Block, Picture, Section, Table
 from ernbench.report.merging import budget_text, budgets, machine
@@ -44,11 +44,12 @@ def sections(
 ) -> list[Section]:
     """`sketches` holds the file of each record's curves, by its key."""
     terms, answers, tests, variances = _terms(results), [], [], []
-    opened: set[Budget] = set()
-    for k, group in enumerate(groups(results), 1):
-        suffix, is_folded = f"-{k}" * (k > 1), group.budget in opened and not group.is_main
-        opened.add(group.budget)
-        answers.append(comparison.answer(results, group, suffix, terms, is_folded))
+    compared = groups(results)
+    for k, group in enumerate(compared, 1):
+        alike = [own for own in compared if own.budget == group.budget]
+        widest = max(alike, key=lambda own: len(own.methods))
+        suffix, is_shown = f"-{k}" * (k > 1), group.is_main or group is alike[0] or group is widest
+        answers.append(comparison.answer(results, group, suffix, terms, folded=not is_shown))
         tests += comparison.evidence(results, group, suffix)
         variances.append(comparison.variances(results, group, suffix, terms))
     logs = {

@@ -1,5 +1,6 @@
 """The tables that list results data set by data set."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from math import ceil
@@ -18,6 +19,7 @@ from ernbench.support import counted
 _ABOUT_MARKS = (
     "† marks one that is no whole count of our test curves, and ‡ one from another split."
 )
+_MANY_GAPS = 10
 _METHODS_A_TABLE = 10  # more would not fit across a page
 
 
@@ -241,6 +243,19 @@ def gaps(results: Results) -> list[Table]:
         [dataset, ", ".join(jobs), status, reason or "The job has not finished."]
         for (dataset, status, reason), jobs in grouped.items()
     ]
-    header = ["Data set", "Methods", "Status", "Reason"]
-    table = Table("gaps", "Jobs with no result.", header, rows, 4, True, {1: 0.2, 3: 0.45})
-    return [table] if rows else []
+    header, widths = ["Data set", "Methods", "Status", "Reason"], {0: 0.3, 1: 0.15, 3: 0.35}
+    rows = _alike_together(rows) if len(rows) > _MANY_GAPS else rows
+    return [Table("gaps", "Jobs with no result.", header, rows, 4, True, widths)] if rows else []
+
+
+def _alike_together(rows: list[list[str]]) -> list[list[str]]:
+    """One row for the data sets whose rows differ only in their names."""
+    alike = defaultdict(list)
+    for row in rows:
+        alike[
+            *row[1:3], row[3].replace(row[0], "NAME") if row[2] == "unavailable" else row[3]
+        ].append(row)
+    return [
+        own[0] if len(own) == 1 else [", ".join(row[0] for row in own), *shared]
+        for shared, own in alike.items()
+    ]
