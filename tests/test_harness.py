@@ -403,6 +403,7 @@ def test_work_that_compiled_is_timed_again(monkeypatch):
     monkeypatch.setattr(timing, "_clocks", clock.copy)
     assert timing.timed_at_best(work) == (2, (0.125, 0.125)) and clock[0] == 0.375
     assert timing.timed_at_best(work) == (2, (0.125, 0.125)) and clock[0] == 0.5
+    assert timing.timed_at_best(work, window=1) == (2, (0.125, 0.125)) and clock[0] == 1.5
 
 
 def test_an_option_that_was_set_is_not_tuned(home, cli):

@@ -259,7 +259,7 @@ def test_the_page_opens_with_the_answer_and_folds_the_rest(tmp_path):
         "Before",
     ]
     assert (places := [shown.index(mark) for mark in marks]) == sorted(places)
-    assert all(words in folded and words not in shown for words in ("Friedman", "benchmark covers"))
+    assert all(words in folded and words not in shown for words in ("Wilcoxon", "benchmark covers"))
 
 
 def test_one_methods_gaps_do_not_hide_the_others():

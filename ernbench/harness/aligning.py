@@ -77,8 +77,8 @@ def fit_and_align(job: Job, model: Aligner, task: Task, scored: Split, beside: b
         if not is_set and "smoothing" in model.get_params():
             model.set_params(smoothing="auto")
         return _untimed(model, scored)
-    (model, on_own), fit = timed_at_best(partial(_fit_afresh, model, own))
-    result, align = timed_at_best(partial(fitting.align, model, scored.curves))
+    (model, on_own), fit = timed_at_best(partial(_fit_afresh, model, own), method.timing)
+    result, align = timed_at_best(partial(fitting.align, model, scored.curves), method.timing)
     seconds = {"fit_seconds": fit.wall, "fit_cpu_seconds": fit.cpu}
     seconds |= {"align_seconds": align.wall, "align_cpu_seconds": align.cpu}
     shown = {"test": result} | ({"training": on_own} if job.show_training and task.training else {})

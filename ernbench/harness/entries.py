@@ -65,6 +65,7 @@ def _spec(suite: Suite, name: str, entry: Method, budget: Budget | None) -> Meth
         "classify": suite.classify and suite.part == "reported",
         "budget": budget or 1,
         "space": space,
+        "timing": suite.timing * (facts.benchmark_role != "control"),
         "own_options": sorted(own),
         "code": fingerprint.code_digest(module),
     }

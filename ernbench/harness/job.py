@@ -27,6 +27,7 @@ class MethodSpec(_Frozen):
     budget: Budget = 1
     space: dict[str, list[Any]] = {}  # what the job searches, where it has a choice
     most_tries: int = 1
+    timing: float = 0.0  # seconds for which each timed step is repeated
     shipped: dict[str, Any] = {}  # the options that the shipped settings set
     own_options: list[str] = []  # that its entry sets, which then hold for every part of the job
     changed: list[str] = []  # those of them that differ from the defaults

@@ -152,6 +152,7 @@ class Suite(_Strict):
     )
     out: Path | None = None
     timeout: Annotated[float, _quantity(_SECONDS, "90s, 5m or 2h"), Field(gt=0)] | None = None
+    timing: Annotated[float, _quantity(_SECONDS, "5s"), Field(le=600)] = 0.0
     memory: Annotated[float, _quantity(_BYTES, "500MB or 8GB"), Field(gt=0)] | None = None
     workers: int | None = Field(None, ge=1, le=4096)
     threads: int | None = Field(None, ge=1, le=4096)

@@ -32,20 +32,21 @@ def timed(work: Callable[[], Any]) -> tuple[Any, Seconds]:
     return result, Seconds(*(_clocks() - start).tolist())
 
 
-def timed_at_best(work: Callable[[], Any]) -> tuple[Any, Seconds]:
+def timed_at_best(work: Callable[[], Any], window: float = 0.0) -> tuple[Any, Seconds]:
     """`timed`, without Numba's compiling, and short work is timed as the best of a few.
 
     No toy problem can reach every kernel, so work that compiled or loaded one is timed again.
+    Any work is repeated until `window` seconds have gone on it.
     """
     compiling: list[float] = []
     with event.install_timer("numba:compiler_lock", compiling.append):
         result, seconds = timed(work)
     if sum(compiling) > _NEGLIGIBLE * seconds.wall:
         result, seconds = timed(work)
-    for _ in range(_REPEATS - 1):
-        if seconds.wall < _REPEAT_BELOW:
-            result, again = timed(work)
-            seconds = min(seconds, again)
+    runs, spent = 1, seconds.wall
+    while spent < window or (runs < _REPEATS and seconds.wall < _REPEAT_BELOW):
+        result, again = timed(work)
+        seconds, runs, spent = min(seconds, again), runs + 1, spent + again.wall
     return result, seconds
 
 
