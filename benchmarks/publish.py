@@ -21,7 +21,7 @@ def publish(run: Path, pattern: str = "*") -> None:
         sys.exit(f"{home} exists. Remove it first.")
     shutil.copytree(run, home, ignore=shutil.ignore_patterns("*.npz", "plan.json"))
     report = home / "report"
-    for figure in set(report.glob("figures/curves-*")) - set(
+    for figure in set(report.glob("figures/curves*")) - set(
         report.glob(f"figures/curves-{pattern}.png")
     ):
         figure.unlink()

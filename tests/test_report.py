@@ -310,3 +310,15 @@ def test_many_absent_data_sets_share_a_row(tmp_path):
         record(f"D{k:02}", "x", status="unavailable", reason=f"Get D{k:02}.") for k in range(12)
     ]
     assert "D10, D11 | x | unavailable | Get NAME. |" in report(tmp_path, absent)
+
+
+def test_many_methods_curves_are_drawn_a_few_at_a_time():
+    from ernbench.report.contents import sections
+
+    stored = [record("A", f"m{k}", 0.5, recipe=str(k)) for k in range(10)]
+    files = {one.key: one.method for one in stored}
+    (curves,) = (s for s in sections(gather(stored, "m9"), files, None) if s.title == "Curves")
+    assert [list(picture.draw.args[1]) for picture in curves.pictures] == [
+        ["m9", "m0", "m1", "m2", "m3"],
+        ["m4", "m5", "m6", "m7", "m8"],
+    ]

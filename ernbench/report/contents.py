@@ -1,7 +1,9 @@
 """What a report says, section by section."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import partial
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +21,8 @@ from ernbench.report.statistics import groups
 from ernbench.support import counted, listing
 
 _MOST_BARS = 12
-_OPEN_CURVES, _HELD_CURVES = 2, 12  # data sets whose curves the page shows at once, and holds
+_OPEN_CURVES, _HELD_CURVES = 2, 12  # figures of curves that the page shows at once, and holds
+_ROWS_A_FIGURE = 9  # more would not fit a page, and a PDF's memory grows with their square
 _PROTOCOLS = {
     "inductive": "inductive (fit on the training split, score the test split)",
     "joint": "joint (fit on the very curves that are scored)",
@@ -202,15 +205,27 @@ def _curve_pictures(results: Results, sketches: dict[str, Path]) -> list[Block]:
             chosen[record.dataset].setdefault(record.method, record)
     pictures: list[Block] = []
     for k, (dataset, own) in enumerate(chosen.items()):
-        files = {method: sketches[r.key] for method, r in own.items() if r.key in sketches}
-        draw = partial(_draw_curves, dataset, files) if files else None
-        source = digest(sorted((method, record.key) for method, record in own.items()))
-        caption = f"{dataset}: up to {panels.MAX_CURVES} curves; means and bands are of them all."
-        name, folded = f"curves-{file_name(dataset)}", dataset * (k >= _OPEN_CURVES)
-        pictures.append(
-            Picture(name, caption, draw, source, folded=folded, linked=k >= _HELD_CURVES)
-        )
+        jobs = sorted(own.values(), key=lambda record: record.method not in results.references)
+        channels = min(jobs[0].rows[0].channels, panels.MAX_CHANNELS)
+        count = ceil(len(jobs) / max(_ROWS_A_FIGURE // channels, 1))
+        for part, rows in enumerate(np.array_split(np.arange(len(jobs)), count)):
+            drawn = _curve_picture(dataset, [jobs[row] for row in rows], sketches, part)
+            title = f"{dataset}: {listing([jobs[row].method for row in rows], most=_ROWS_A_FIGURE)}"
+            folded = title * (k >= _OPEN_CURVES or part > 0)
+            pictures.append(replace(drawn, folded=folded, linked=len(pictures) >= _HELD_CURVES))
     return pictures
+
+
+def _curve_picture(
+    dataset: str, jobs: list[Record], sketches: dict[str, Path], part: int
+) -> Picture:
+    files = {job.method: sketches[job.key] for job in jobs if job.key in sketches}
+    return Picture(
+        f"curves{part + 1 if part else ''}-{file_name(dataset)}",
+        f"{dataset}: up to {panels.MAX_CURVES} curves; means and bands are of them all.",
+        partial(_draw_curves, dataset, files) if files else None,
+        digest(sorted((job.method, job.key) for job in jobs)),
+    )
 
 
 def _draw_curves(dataset: str, files: dict[str, Path]) -> object:
