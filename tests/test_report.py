@@ -280,9 +280,11 @@ def test_budgets_are_ranked_apart_and_unequal_tries_are_named(tmp_path):
     stored = [record("A", m, 0.5) for m in ("dpa", "mine")] + [record("A", "none", 1.0)]
     stored[1].tries, stored[2].role = 3, "control"
     stored += [record("A", m, v, budget=4, tries=4) for m, v in (("dpa", 0.2), ("mine", 0.3))]
-    untuned, tuned = groups(gather(stored, "mine"))
-    assert untuned.methods == ["dpa", "mine", "none"] and tuned.reference == "mine (4 tries)"
-    assert tuned.methods == ["none", "dpa (4 tries)", "mine (4 tries)"]
+    results = gather(stored, "mine")
+    assert results.methods == ["dpa", "mine", "none", "dpa (4 tries)", "mine (4 tries)"]
+    untuned, tuned = (groups(part)[0].rankings["warp_ratio"] for part in results.apart)
+    assert untuned.means.to_dict() == pytest.approx({"dpa": 0.5, "mine": 0.5, "none": 1})
+    assert tuned.order == ["dpa", "mine", "none"] and tuned.reference == "mine"
     text = report(tmp_path, stored)
     assert text.count("did not all have as many tries") == 1
     assert "| mine | **0.500** | 0.300 |" in text and "| dpa | **0.500** | **0.200** |" in text

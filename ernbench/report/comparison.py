@@ -20,7 +20,7 @@ from ernbench.report.blocks import (
     figure,
 )
 from ernbench.report.figures import picture
-from ernbench.report.merging import budget_text, budgets, mark
+from ernbench.report.merging import budget_text, budgets
 from ernbench.report.results import RATIOS, Results, geometric_mean, looks_pinched
 from ernbench.report.statistics import ALPHA, RANKED, Group, Ranking, mean_of
 from ernbench.support import counted
@@ -30,7 +30,7 @@ _FEWEST_FOR_PICTURES = 3
 
 def title(results: Results, group: Group) -> str:
     text = f"{counted(len(group.methods), 'method')} on {counted(group.finished, 'data set')}"
-    return text + f", {budget_text(group.budget)}" * (budgets(results.records) != [1])
+    return f"{text}, {budget_text(budgets(results.records)[0])}"
 
 
 def answer(results: Results, group: Group, suffix: str, terms: str, folded: bool) -> Section:
@@ -42,7 +42,7 @@ def answer(results: Results, group: Group, suffix: str, terms: str, folded: bool
             f"Mean {RANKED[ranking.score]}. A bar is the 95% interval of the method's gap to "
             f"{ranking.anchor}; where it crosses the line, that gap could be chance."
         )
-        name, options = f"ranking-{_slug(ranking)}{suffix}", {"methods": results.methods}
+        name, options = f"ranking-{_slug(ranking)}{suffix}", {"methods": results.palette}
         blocks.append(picture(name, caption, figures.means, ranking, narrow=True, **options))
     if group.rankings:
         blocks.append(replace(_summary(results, group, suffix, terms), terminal=not folded))
@@ -152,15 +152,14 @@ def variances(results: Results, group: Group, suffix: str, terms: str) -> Table:
 
 def by_budget(results: Results) -> Section:
     """What tuning is worth to each method."""
-    section, levels = Section("Untuned and tuned"), budgets(results.records)
-    plain = {r.method: r.method.replace(mark(r.budget), "", 1) for r in results.records}
-    for score in RANKED if len(levels) > 1 else []:
+    section, levels = Section("Untuned and tuned"), results.by_budget
+    for score in RANKED if levels else []:
         values = results.matrix(score).dropna(axis=1, how="all").dropna()
         if values.empty:
             continue
-        means = mean_of(score, mean_of(score, values, results.fields[values.index]))
-        columns = [means.filter(results.at(level)).rename(plain) for level in levels]
-        wide = pd.concat(columns, axis=1)
+        fields = results.fields[values.index]
+        shared = (own.matrix(score).reindex(values.index).dropna(axis=1) for own in levels.values())
+        wide = pd.concat([mean_of(score, mean_of(score, own, fields)) for own in shared], axis=1)
         wide = wide.sort_values(wide.columns[-1], ascending=score != "accuracy", kind="stable")
         rows = zip(wide.index, *(_best_of(own, score) for _, own in wide.items()), strict=True)
         caption = (
@@ -209,4 +208,4 @@ def _pareto(
         f"Quality against time, over {counted(len(wide), 'data set')} on {machine}. Times are "
         "geometric means, and leave out tuning. No method beats one on the line at both."
     )
-    return [picture(name, caption, figures.pareto, points, score=score, methods=results.methods)]
+    return [picture(name, caption, figures.pareto, points, score=score, methods=results.palette)]

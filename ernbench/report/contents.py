@@ -46,15 +46,19 @@ def sections(
     results: Results, sketches: dict[str, Path], published: dict[str, dict[str, Figure]] | None
 ) -> list[Section]:
     """`sketches` holds the file of each record's curves, by its key."""
-    terms, answers, tests, variances = _terms(results), [], [], []
-    compared = groups(results)
-    for k, group in enumerate(compared, 1):
-        alike = [own for own in compared if own.budget == group.budget]
-        widest = max(alike, key=lambda own: len(own.methods))
-        suffix, is_shown = f"-{k}" * (k > 1), group.is_main or group is alike[0] or group is widest
-        answers.append(comparison.answer(results, group, suffix, terms, folded=not is_shown))
-        tests += comparison.evidence(results, group, suffix)
-        variances.append(comparison.variances(results, group, suffix, terms))
+    terms = _terms(results)
+    answers: list[Section] = []
+    tests: list[Block] = []
+    variances = []
+    for part in results.apart:
+        compared, own_terms = groups(part), _terms(part)
+        for group in compared:
+            suffix = f"-{len(answers) + 1}" * bool(answers)
+            widest = max(compared, key=lambda own: len(own.methods))
+            is_shown = group.is_main or group is compared[0] or group is widest
+            answers.append(comparison.answer(part, group, suffix, own_terms, folded=not is_shown))
+            tests += comparison.evidence(part, group, suffix)
+            variances.append(comparison.variances(part, group, suffix, own_terms))
     logs = {
         f"{r.dataset}, {r.method}, split {r.resample}, seed {r.seed}: {r.status}": r.log
         for r in results.records
@@ -88,7 +92,7 @@ def _bars(results: Results) -> list[Picture]:
         "The paper's score, uncentred, over the unaligned. A whisker is the standard deviation "
         "over seeds and resamples."
     )
-    return [figures.picture("variance", caption, figures.bars, cells, methods=results.methods)]
+    return [figures.picture("variance", caption, figures.bars, cells, methods=results.palette)]
 
 
 def _by_dataset(

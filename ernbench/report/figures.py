@@ -34,7 +34,7 @@ def picture(
 def _look(method: str, methods: list[str]) -> dict[str, Any]:
     """A method's colour and marker, the same in every figure of a report."""
     k = methods.index(method)
-    return {"color": colour(k), "marker": "osD^v"[k % 5]}
+    return {"color": colour(k), "marker": "osD^vPX"[k % 7]}
 
 
 def _axis_label(score: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ernbench.records import MADE_ELSEWHERE, Budget, Record
-from ernbench.support import counted, unknown
+from ernbench.support import counted
 
 
 class Merged(NamedTuple):
@@ -16,7 +16,7 @@ class Merged(NamedTuple):
 
 def merge(records: list[Record]) -> Merged:
     if len(budgets(records)) > 1:
-        records = [r.model_copy(update={"method": r.method + mark(r.budget)}) for r in records]
+        records = [r.model_copy(update={"method": r.method + _mark(r.budget)}) for r in records]
     records, superseded = _current(_named(records))
     by_code = _distinguish(records, "method", lambda r: {"code": r.code[:6]} if r.code else {})
     return Merged([r.model_copy(update={"method": by_code[id(r)]}) for r in records], superseded)
@@ -37,7 +37,7 @@ def budget_text(budget: Budget) -> str:
     return {1: "untuned", "shipped": "shipped settings"}.get(budget, f"{budget} tries")
 
 
-def mark(budget: Budget) -> str:
+def _mark(budget: Budget) -> str:
     """What a method's name gains in a report of several budgets."""
     return f" ({budget_text(budget)})" * (budget != 1)
 
@@ -45,11 +45,10 @@ def mark(budget: Budget) -> str:
 def references(name: str, records: list[Record]) -> list[str]:
     """The method of this name at each budget. Where it was split by its settings or code, the name
     means the one that ran last."""
-    if not (own := [r for r in records if r.method == name or r.method.startswith(f"{name} (")]):
-        raise unknown("reference", name, {record.method for record in records})
-    own.sort(key=lambda record: (record.method == name + mark(record.budget), record.finished))
+    own = [r for r in records if r.method == name or r.method.startswith(f"{name} (")]
+    own.sort(key=lambda record: (record.method == name + _mark(record.budget), record.finished))
     latest = {record.budget: record.method for record in own}
-    return [latest[budget] for budget in budgets(own)]
+    return [latest[budget] for budget in sorted(latest, key=lambda budget: budget != 1)]
 
 
 def machine(record: Record) -> str:

@@ -1,7 +1,7 @@
 """Reduces the classes, seeds and resamples of records to one figure a data set."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from ernbench.datasets.planted import ENDS_OF
 from ernbench.records import Budget, Record, Role
 from ernbench.report import merging
 from ernbench.report.merging import machine
-from ernbench.support import options_text
+from ernbench.support import options_text, unknown
 
 SCORES = [
     "variance_before",
@@ -80,6 +80,8 @@ class Results:
     superseded: int
     references: list[str]  # at each budget, the method to which verdicts, speeds and plots turn
     unshared: list[str]  # data sets on which some methods have resamples that others lack
+    palette: list[str]  # a method's place here gives its colour, at every budget
+    by_budget: dict[Budget, "Results"]  # empty where there is only one
 
     @property
     def datasets(self) -> list[str]:
@@ -116,10 +118,11 @@ class Results:
                 found[record.method].add(record.tries or 0)
         return {m: "several" if 0 in own else str(max(own)) for m, own in found.items()}
 
-    def at(self, budget: Budget) -> list[str]:
-        """The methods that are compared at this budget."""
-        own = (r for r in self.records if r.budget == budget or not merging.is_tunable(r))
-        return list(dict.fromkeys(record.method for record in own))
+    @property
+    def apart(self) -> list["Results"]:
+        """The results at each budget, under the methods' plain names. Those that have the
+        reference come first."""
+        return sorted(self.by_budget.values(), key=lambda own: not own.references) or [self]
 
     def in_role(self, *roles: Role) -> list[str]:
         return list(dict.fromkeys(r.method for r in self.records if r.role in roles))
@@ -137,6 +140,23 @@ def looks_pinched(variance_ratio: float, elastic_ratio: float) -> bool:
 
 
 def gather(records: list[Record], reference: str | None = None) -> Results:
+    whole = _reduced(records, reference)
+    if reference and not whole.references:
+        raise unknown("reference", reference, whole.methods)
+    if len(budgets := merging.budgets(records)) == 1:
+        return whole
+    parts = {
+        budget: _reduced(
+            [r for r in records if r.budget == budget or not merging.is_tunable(r)], reference
+        )
+        for budget in budgets
+    }
+    palette = list(dict.fromkeys(m for own in (*parts.values(), whole) for m in own.methods))
+    parts = {budget: replace(own, palette=palette) for budget, own in parts.items()}
+    return replace(whole, palette=palette, by_budget=parts)
+
+
+def _reduced(records: list[Record], reference: str | None) -> Results:
     records, superseded = merging.merge(records)
     references = merging.references(reference, records) if reference else []
     rows = pd.DataFrame([row for k, r in enumerate(records) for row in _rows(r, k)])
@@ -166,7 +186,17 @@ def gather(records: list[Record], reference: str | None = None) -> Results:
     once = jobs.sort_values(["failed", "machine"], kind="stable").drop_duplicates(_PLACE + _REPEAT)
     times = _over_seeds(jobs[jobs.machine != ""], ["machine", *_PLACE])
     cells = _over_seeds(once, _PLACE)
-    return Results(records, everything[_COLUMNS], cells, times, superseded, references, unshared)
+    return Results(
+        records=records,
+        rows=everything[_COLUMNS],
+        cells=cells,
+        times=times,
+        superseded=superseded,
+        references=references,
+        unshared=unshared,
+        palette=list(dict.fromkeys(record.method for record in records)),
+        by_budget={},
+    )
 
 
 def _headline(rows: pd.DataFrame) -> pd.DataFrame:

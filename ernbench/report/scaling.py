@@ -28,7 +28,7 @@ def scaling(results: Results) -> Section:
         caption = f"Fitted exponents k of cost = c × size^k, on {machine}."
         header = ["Method", "Against", "Range", "Fit", "Align", "Added memory"]
         section.blocks.append(Table(f"scaling-{k}", caption, header, rows, 3, terminal=True))
-        options: dict[str, Any] = {"costs": _COSTS, "methods": results.methods}
+        options: dict[str, Any] = {"costs": _COSTS, "methods": results.palette}
         section.blocks.append(
             picture(f"scaling-{k}", f"Cost on {machine}.", figures.scaling, own, **options)
         )

@@ -10,8 +10,6 @@ import pandas as pd
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from ernbench.records import Budget
-from ernbench.report.merging import budgets
 from ernbench.report.results import RATIOS, Results, geometric_mean
 
 ALPHA = 0.05
@@ -80,7 +78,6 @@ class Group:
     with_gaps: list[str]  # compared in another group, on fewer data sets
     rankings: dict[str, Ranking]
     reference: str | None
-    budget: Budget
     is_main: bool  # no method was set to run on more data sets
 
 
@@ -135,20 +132,15 @@ def _wilcoxon(differences: pd.Series) -> float:
 
 
 def groups(results: Results) -> list[Group]:
-    """At each budget, a comparison for each set of data sets on which some method was run, and
-    more where gaps would hide results. The largest come first, after any with the reference."""
+    """A comparison for each set of data sets on which some method was run, and more where gaps
+    would hide results. The largest come first, after any with the reference."""
     status, found = results.matrix("status"), []
-    for budget in budgets(results.records):
-        planned = {m: frozenset(status.index[status[m].notna()]) for m in results.at(budget)}
-        own = []
-        for k, covered in enumerate(
-            sorted(set(planned.values()), key=lambda s: (-len(s), sorted(s)))
-        ):
-            members = [method for method in planned if planned[method] >= covered]
-            done = status.loc[status.index.isin(covered), members] == "ok"
-            own += [_group(results, done, part, budget, k == 0) for part in _despite_gaps(done)]
-        found += sorted(own, key=lambda g: (not g.reference, -len(g.methods) * g.finished))
-    return found
+    planned = {m: frozenset(status.index[status[m].notna()]) for m in status.columns}
+    for k, covered in enumerate(sorted(set(planned.values()), key=lambda s: (-len(s), sorted(s)))):
+        members = [method for method in planned if planned[method] >= covered]
+        done = status.loc[status.index.isin(covered), members] == "ok"
+        found += [_group(results, done, part, k == 0) for part in _despite_gaps(done)]
+    return sorted(found, key=lambda own: (not own.reference, -len(own.methods) * own.finished))
 
 
 def _despite_gaps(done: pd.DataFrame) -> list[list[str]]:
@@ -163,9 +155,7 @@ def _despite_gaps(done: pd.DataFrame) -> list[list[str]]:
     return parts
 
 
-def _group(
-    results: Results, done: pd.DataFrame, methods: list[str], budget: Budget, is_main: bool
-) -> Group:
+def _group(results: Results, done: pd.DataFrame, methods: list[str], is_main: bool) -> Group:
     reference = next((method for method in results.references if method in methods), None)
     scores = {score: results.matrix(score).loc[done.index, methods] for score in RANKED}
     others = done.drop(columns=methods).any()
@@ -181,7 +171,6 @@ def _group(
             if values.notna().any(axis=None)
         },
         reference=reference,
-        budget=budget,
         is_main=is_main,
     )
 
