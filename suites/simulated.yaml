@@ -3,7 +3,7 @@ protocol: joint
 smoothing: auto
 planted: [smooth-clean, kinked-heights, rough-white, smooth-correlated, kinked-features, rough-all]
 methods: [none, elastic, dpa, ern, ern-tl, ern-tl-all, ern-cascade, srvfregnet, dtan, dtan-smooth, rf-dtan,
-          softdtw, dba, fdasrsf, fdars]
+          softdtw, dba, msm, shapedba, fdasrsf, fdars]
 datasets:
   peak: {simulate: {shape: peak, n: 1, length: 96, warping: 0}}
   twin: {simulate: {shape: twin, n: 1, length: 96, warping: 0}}

@@ -44,8 +44,8 @@ def answer(results: Results, group: Group, suffix: str, terms: str, folded: bool
         )
         name, options = f"ranking-{_slug(ranking)}{suffix}", {"methods": results.palette}
         blocks.append(picture(name, caption, figures.means, ranking, narrow=True, **options))
-    if group.rankings:
-        blocks.append(replace(_summary(results, group, suffix, terms), terminal=not folded))
+    summary = (_summary if group.rankings else variances)(results, group, suffix, terms)
+    blocks.append(replace(summary, name=f"summary{suffix}", terminal=not folded))
     for k, (machine, times) in enumerate(results.times.groupby("machine"), 1):
         blocks += _pareto(results, group, machine, times, f"pareto-{k}{suffix}")
     return Section(title(results, group), blocks, folded=folded, terminal=not folded)
@@ -147,7 +147,7 @@ def variances(results: Results, group: Group, suffix: str, terms: str) -> Table:
         f"in which fields weigh equally. No winner is declared on them. {ABOUT_PINCHING} {terms}"
     )
     header = ["Method", "Variance", "Centred", "Elastic"]
-    return Table(f"variances{suffix}", caption, header, rows, terminal=not group.rankings)
+    return Table(f"variances{suffix}", caption, header, rows)
 
 
 def by_budget(results: Results) -> Section:

@@ -58,7 +58,8 @@ def sections(
             is_shown = group.is_main or group is compared[0] or group is widest
             answers.append(comparison.answer(part, group, suffix, own_terms, folded=not is_shown))
             tests += comparison.evidence(part, group, suffix)
-            variances.append(comparison.variances(part, group, suffix, own_terms))
+            if group.rankings:  # or else they are its summary
+                variances.append(comparison.variances(part, group, suffix, own_terms))
     logs = {
         f"{r.dataset}, {r.method}, split {r.resample}, seed {r.seed}: {r.status}": r.log
         for r in results.records
