@@ -13,6 +13,7 @@ import ernbench
 from ernbench import records
 from ernbench.datasets import annotated
 from ernbench.datasets.simulation import warped
+from ernbench.geometry.warps import resample
 from ernbench.harness.datasets import load_splits
 from ernbench.harness.locating import data_specs
 from ernbench.harness.suite import load_suite
@@ -27,7 +28,10 @@ LABEL_FREE = ["variance_ratio", "centred_ratio", "elastic_ratio", "warp_size", "
 
 def agreement() -> None:
     """Spearman's correlation with the landmark error, over the methods of the published runs."""
-    marked, planted = (gather(records.load_run(RESULTS / run)) for run in ("landmarks", "planted"))
+    stored = (records.load_run(RESULTS / run) for run in ("landmarks", "planted"))
+    marked, planted = (
+        gather([r for r in own if r.budget == "shipped" or r.role == "control"]) for own in stored
+    )
     complete = marked.matrix("landmark_ratio").dropna().index
     table = pd.DataFrame(
         {
@@ -47,7 +51,7 @@ def agreement() -> None:
 
 def check() -> None:
     """`Alignment.check` over the real error, on the tasks of the published planted run."""
-    suite = load_suite([f"suite={RESULTS / 'planted-six.yaml'}"])
+    suite = load_suite([f"suite={RESULTS / 'planted.yaml'}"])
     ratios = {}
     for data in data_specs(suite, download=True):
         for task in tasks(data, "joint", *load_splits(data)):
@@ -76,5 +80,24 @@ def speed() -> None:
         print(f"{name} {X.shape}: {own * 1e3:.1f} ms against {dpa * 1e3:.1f}, {own / dpa:.2f}")
 
 
+def growth() -> None:
+    """The default method on 20 curves, at ten times the length and ten times the channels."""
+    rng, rocks = np.random.default_rng(0), curves("Rock", "TEST", every_class=True)[:20]
+
+    def channels(count: int) -> np.ndarray:
+        waves = np.sin(warped(20, 200, 0)[0][:, None] * rng.uniform(1, 4, (count, 1)))
+        return waves + rng.normal(0, 0.03, waves.shape)
+
+    pairs = {
+        "Rock, resampled": [resample(rocks, length) for length in (2_000, 20_000)],
+        "clean": [warped(20, length, 0)[0] for length in (2_000, 20_000)],
+        "noisy": [warped(20, length, 0, noise=0.03)[0] for length in (2_000, 20_000)],
+        "channels": [channels(30), channels(300)],
+    }
+    for name, sets in pairs.items():
+        (small, large), _ = race(*(partial(ernbench.align, X, n_jobs=1) for X in sets), rounds=2)
+        print(f"{name}: {small:.3f} s and {large:.3f} s, {large / small:.1f}x")
+
+
 if __name__ == "__main__":
-    main(agreement, check, speed)
+    main(agreement, check, speed, growth)

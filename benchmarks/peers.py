@@ -104,13 +104,15 @@ def threads() -> None:
 def matrix() -> None:
     X = np.vstack([curves("GunPoint", split, every_class=True) for split in ("TRAIN", "TEST")])
     some, t = X[:40], np.linspace(0, 1, X.shape[1])  # the peer's time is scaled up by the pairs
-    (mine, theirs), _ = race(
-        partial(ernbench.distances, X, max_step=7, n_jobs=1),
-        partial(fdars.alignment.elastic_self_distance_matrix, some, t),
-        rounds=2,
-    )
-    theirs *= comb(len(X), 2) / comb(len(some), 2)
-    print(f"GunPoint {X.shape}: {mine:.3f} s against {theirs:.1f}, {theirs / mine:.0f}x")
+    for band in (None, 0.1):
+        shift = band and band * (len(t) - 1)
+        (mine, theirs), _ = race(
+            partial(ernbench.distances, X, max_step=7, max_shift=shift, n_jobs=1),
+            partial(fdars.alignment.elastic_self_distance_matrix_with_band, some, t, 0.0, band),
+            rounds=2,
+        )
+        theirs *= comb(len(X), 2) / comb(len(some), 2)
+        print(f"{X.shape}, band {band}: {mine:.3f} s against {theirs:.1f}, {theirs / mine:.0f}x")
 
 
 _CHAINS = 12
