@@ -1,9 +1,0 @@
-# suite=landmarks, with every method and control.
-name: landmarks
-protocol: joint
-smoothing: auto
-datasets: [ecg-ii-window, ecg-v2-window, ecg-v5-window, ecg-i-cycle, ecg-ii-cycle, ecg-v2-cycle,
-           gait-acc, gait-gyr, gait-six, force]
-methods: [none, elastic, dpa, ern, ern-tl, ern-tl-all, ern-cascade, srvfregnet, dtan, dtan-smooth, rf-dtan,
-          softdtw, dba, fdasrsf, fdars, control-steep, control-constant, control-flat, control-pinch,
-          control-speed]
