@@ -28,6 +28,13 @@ def two_classes(seed):
 def test_every_method_keeps_the_contract(method):
     if method.startswith("fda"):
         pytest.importorskip(method)
+    if method in ("msm", "shapedba"):  # aeon's kernels would take over a minute to compile
+        options = "max_iter=1, window=0.2" + ", reach=1" * (method == "shapedba")
+        code = (
+            f"from ernbench.contract import *; check_method({method!r}, {options}); print('kept')"
+        )
+        assert python(code, NUMBA_DISABLE_JIT="1").strip() == "kept"
+        return
     options = ernbench.make(method).get_params()
     check_method(
         method, **{key: 3 for key in ("epochs", "max_iter") if key in options and method != "dpa"}

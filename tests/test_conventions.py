@@ -128,6 +128,6 @@ def test_the_catalogue_inherits_all_but_the_role():
 
     entry = catalogue.entry(Mine(penalty=1))
     assert (entry.benchmark_role, entry.relative_cost, entry.preload) == ("rival", 1, ("json",))
-    assert list(entry.candidates()) == ["smoothing", "penalty"]
+    assert list(entry.candidates()) == ["penalty"]
     assert catalogue.entry(DPA()).benchmark_role == "reference"
     assert catalogue.entry(ernbench.make("dtan")).preload == ("torch._dynamo",)

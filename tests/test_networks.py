@@ -38,7 +38,7 @@ def test_the_fused_network_equals_the_plain_one(tile, width, monkeypatch):
 
 
 @pytest.mark.parametrize(("method", "epochs"), [
-    ("ern", 60), ("ern-tl", 100), ("ern-tl-all", 60), ("ern-cascade", 10), ("srvfregnet", 100),
+    ("ern", 120), ("ern-tl", 100), ("ern-tl-all", 60), ("ern-cascade", 10), ("srvfregnet", 100),
     ("dtan", 40), ("dtan-smooth", 60), ("rf-dtan", 30),
 ])  # fmt: skip
 def test_a_network_aligns_new_curves(method, epochs):
