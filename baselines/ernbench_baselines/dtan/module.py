@@ -50,7 +50,8 @@ class DtanModule(nn.Module):
             x = nn.functional.pad(x[:, :, None], (0, 1))  # the first width is even
             for conv, norms in layers:
                 x = normalised_and_pooled(conv(x), norms[k])
-            theta = self.dense(self.dropout(x.flatten(1)))
+            kept = self.dropout(torch.ones(x.flatten(1).shape))  # the seed is the CPU's
+            theta = self.dense(x.flatten(1) * kept.to(x))
             thetas.append(theta.tanh() if self.tanh else theta)
             step = flow(thetas[-1], curves.shape[2])
             warps = step if warps is None else compose(warps, step)
