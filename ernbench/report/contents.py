@@ -20,7 +20,7 @@ from ernbench.report.settings import settings, sweeps
 from ernbench.report.statistics import groups
 from ernbench.support import counted, listing
 
-_MOST_BARS = 12
+_MOST_BARS, _MOST_COLOURS = 12, 16  # data sets, and methods
 _OPEN_CURVES, _HELD_CURVES = 2, 12  # figures of curves that the page shows at once, and holds
 _ROWS_A_FIGURE = 9  # more would not fit a page, and a PDF's memory grows with their square
 _PROTOCOLS = {
@@ -87,7 +87,10 @@ def sections(
 
 def _bars(results: Results) -> list[Picture]:
     cells = results.cells[["variance_ratio", "variance_ratio_sd"]].dropna(subset="variance_ratio")
-    if not 0 < len(cells.index.unique("dataset")) <= _MOST_BARS:
+    if (
+        not 0 < len(cells.index.unique("dataset")) <= _MOST_BARS
+        or len(results.methods) > _MOST_COLOURS
+    ):
         return []
     caption = (
         "The paper's score, uncentred, over the unaligned. A whisker is the standard deviation "

@@ -119,7 +119,7 @@ def pairwise(ranking: Ranking) -> Figure:
 
 def pareto(points: pd.DataFrame, score: str, methods: list[str]) -> Figure:
     """Methods by their mean score against each of their two times."""
-    figure = Figure(figsize=(10, 4), layout="constrained")
+    figure = Figure(figsize=(10, max(4, 0.25 * len(points) + 0.5)), layout="constrained")
     labels = {"align_seconds": "Seconds to align", "total_seconds": "Seconds to fit and align"}
     for axes, (time, label) in zip(figure.subplots(1, 2), labels.items(), strict=True):
         ordered = points.sort_values(time)
@@ -152,7 +152,7 @@ def bars(cells: pd.DataFrame, methods: list[str]) -> Figure:
         axes.bar(places, ratios[method], width, yerr=spread[method], label=f" {method}", **style)
     axes.set_xticks(range(len(ratios)), ratios.index, rotation=15, size=8)
     axes.set_ylabel("Variance over unaligned")
-    figure.legend(loc="outside right upper", frameon=False, ncols=1 + len(order) // 16)
+    figure.legend(loc="outside right upper", frameon=False)
     return figure
 
 

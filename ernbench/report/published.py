@@ -42,7 +42,7 @@ def read_published(path: Path) -> dict[str, dict[str, Figure]]:
     """
     with naming(path):
         sheet = Sheet(read_table_frame(path, Reading(header=True)), Reading())
-        names = [name.lower() for name in sheet.names]
+        names = [name.lower().replace(" ", "_") for name in sheet.names]
         columns = [k for k, name in enumerate(names) if "acc" in name and k]
         columns = columns or [
             k for k, name in enumerate(names) if k and sheet.is_numeric(k) and name != "same_split"
@@ -54,7 +54,7 @@ def read_published(path: Path) -> dict[str, dict[str, Figure]]:
     names = [name if names.index(name) == k else f"{name} {k}" for k, name in enumerate(names)]
     lines = zip(*map(sheet.cells, range(len(names))), strict=True)
     rows = [dict(zip(names, line, strict=True)) for line in lines]
-    key = "dataset" if "dataset" in names else names[0]
+    key = next((name for name in names if name in ("dataset", "data_set")), names[0])
     for k, column in zip(columns, values.T, strict=True):
         scale = 100 if (column > 1).any() else 1
         digits: Counter[str] = Counter()  # the most that each method's figures have
