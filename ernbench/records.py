@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 from zipfile import is_zipfile
 
+import numpy as np
 from pydantic import BaseModel
 
 from ernbench.support import InputError, not_ours, replacing
@@ -109,6 +110,22 @@ class Record(BaseModel):
 
 def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:20]
+
+
+def plain(value: Any) -> Any:
+    """An option as a record holds it: plain, one spelling for a number, and no folder names."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, str | Path):
+        return Path(value).name if Path(value).is_absolute() else str(value)
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    is_plain = isinstance(value, int | float | None)
+    return value if is_plain else getattr(value, "__name__", type(value).__name__)
 
 
 def file_name(name: str) -> str:

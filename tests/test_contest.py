@@ -149,3 +149,16 @@ def test_the_default_timeout_grows_with_the_job(home):
     settings = "datasets=A,B", "methods=dpa,dtan"
     assert [job.timeout > 1800 for job in jobs(*settings)] == [False, False, False, True]
     assert {job.timeout for job in jobs(*settings, "timeout=1m")} == {60}
+
+
+def test_candidates_may_be_tuples_and_numpy_numbers(home, cli):
+    (home / "odd.py").write_text(
+        "import numpy as np, landmark\n"
+        "class M(landmark.Landmark):\n"
+        "    pair: tuple[int, int] = (1, 2)\n"
+        "    count: int = 1\n"
+        "    def candidates(self): return {'pair': [(3, 4)], 'count': np.arange(3)}\n"
+    )
+    assert cli("run", *SETTINGS, "methods=odd:M", "budget=4", "classify=true")[0] == 0
+    tries = load_run(home / "out")[0].validation
+    assert tries[2]["options"]["pair"] == [3, 4] and max(own["error"] for own in tries) < 100

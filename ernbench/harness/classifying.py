@@ -12,6 +12,7 @@ from ernbench.harness.fingerprint import OURS
 from ernbench.harness.job import MethodSpec
 from ernbench.harness.timing import timed
 from ernbench.methods.aligner import Aligner
+from ernbench.records import plain
 
 
 def classify(method: MethodSpec, model: Aligner, train: Split, test: Split) -> dict[str, Any]:
@@ -24,7 +25,7 @@ def classify(method: MethodSpec, model: Aligner, train: Split, test: Split) -> d
         "accuracy": float(classifier.score(test.curves, test.labels)),
         "test_curves": len(test.labels),
         "classifier": "nearest template" if _measures_to_a_template(model) else "own distance",
-        "tuned": best(tries),
+        "tuned": plain(best(tries)),
         "tuning_seconds": seconds.wall if tries else None,
     }
 

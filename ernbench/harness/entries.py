@@ -1,9 +1,7 @@
 """Turns a suite's entry for a method into the specifications of its jobs."""
 
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 from pydantic import ValidationError
 
 from ernbench import catalogue, records
@@ -36,7 +34,7 @@ def _seeded(spec: MethodSpec, seeds: int) -> list[tuple[int, MethodSpec]]:
     options = make(spec.target, **spec.params).get_params()
     if "random_state" not in options:
         return [(0, spec)]
-    first = _public(options["random_state"]) or 0
+    first = records.plain(options["random_state"]) or 0
     return [
         (seed, spec.model_copy(update={"params": spec.params | {"random_state": seed}}))
         for seed in range(first, first + seeds)
@@ -56,7 +54,7 @@ def _spec(suite: Suite, name: str, entry: Method, budget: Budget | None) -> Meth
     if facts.benchmark_role == "control":
         budget = None
     space, most_tries = _search(model, own, sweeps, budget)
-    resolved = _public(model.get_params(deep=False) | (sweeps if space else {}))
+    resolved = records.plain(model.get_params(deep=False) | (sweeps if space else {}))
     resolved.pop("random_state", None)
     decisive: dict[str, Any] = {
         "implementation": type(model).__qualname__,
@@ -64,7 +62,7 @@ def _spec(suite: Suite, name: str, entry: Method, budget: Budget | None) -> Meth
         "protocol": entry.protocol or suite.protocol,
         "classify": suite.classify and suite.part == "reported",
         "budget": budget or 1,
-        "space": space,
+        "space": records.plain(space) | {key: sweeps[key] for key in space if key in sweeps},
         "timing": suite.timing * (facts.benchmark_role != "control"),
         "own_options": sorted(own),
         "code": fingerprint.code_digest(module),
@@ -75,7 +73,9 @@ def _spec(suite: Suite, name: str, entry: Method, budget: Budget | None) -> Meth
         target=target,
         role=facts.benchmark_role,
         params=params | {key: values[0] for key, values in sweeps.items()},
-        changed=[k for k in sorted(own) if k in resolved and resolved[k] != _public(usual[k])],
+        changed=[
+            k for k in sorted(own) if k in resolved and resolved[k] != records.plain(usual[k])
+        ],
         most_tries=most_tries,
         shipped=settings,
         recipe=records.digest([decisive, inputs, fingerprint.libraries(module)]),
@@ -131,19 +131,3 @@ def _made_elsewhere(suite: Suite, name: str, entry: Method) -> MethodSpec:
         code=code,
         recipe=records.digest([options, protocol, code]),
     )
-
-
-def _public(value: Any) -> Any:
-    """An option as a record holds it: plain, one spelling for a number, and no folder names."""
-    if isinstance(value, np.generic | np.ndarray):
-        value = value.tolist()
-    if isinstance(value, str | Path):
-        return Path(value).name if Path(value).is_absolute() else str(value)
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
-    if isinstance(value, dict):
-        return {str(key): _public(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_public(item) for item in value]
-    plain = isinstance(value, int | float | None)
-    return value if plain else getattr(value, "__name__", type(value).__name__)

@@ -15,6 +15,7 @@ from ernbench.harness.datasets import Split, load_splits
 from ernbench.harness.job import DataSpec
 from ernbench.harness.tasks import tasks
 from ernbench.methods.aligner import Aligner
+from ernbench.records import plain
 from ernbench.support import DataNote, InputError, InvalidWarps, Unsuitable
 
 _MOST_SETS = 6
@@ -59,4 +60,4 @@ def validated(
 
 
 def as_stored(tries: list[tuning.Try]) -> list[dict[str, Any]]:
-    return [{"options": own.options, "error": round(own.loss, 6)} for own in tries]
+    return [{"options": plain(own.options), "error": round(own.loss, 6)} for own in tries]

@@ -23,12 +23,12 @@ from pathlib import Path
 import numpy as np
 from sklearn.base import clone
 
-from ernbench.analysis.tuning import Try, best
+from ernbench.analysis.tuning import Try, best, space_of
 from ernbench.harness import fingerprint
 from ernbench.harness.aligning import fit_and_align, run_tasks
 from ernbench.harness.classifying import classify
 from ernbench.harness.datasets import Split, load_splits
-from ernbench.harness.job import Job
+from ernbench.harness.job import DataSpec, Job, MethodSpec
 from ernbench.harness.outside import read_solution
 from ernbench.harness.suite import FEW_TRIES
 from ernbench.harness.tasks import tasks
@@ -36,7 +36,7 @@ from ernbench.harness.timing import timed, warm_up
 from ernbench.harness.validating import as_stored, validated, validation_sets
 from ernbench.methods.aligner import Aligner
 from ernbench.methods.registry import make
-from ernbench.records import Record
+from ernbench.records import Record, plain
 from ernbench.support import InvalidWarps, Unsuitable
 
 _NO_MEMORY = re.compile("out of memory|can't allocate memory")  # as torch says it
@@ -81,7 +81,8 @@ def _run_parts(job: Job) -> tuple[Record, dict[str, np.ndarray]]:
         raise RuntimeError("This worker has another version of ernbench or of the method.")
     warmup = timed(lambda: warm_up(model, train.curves.channels))[1]
     base_memory = peak_memory_mb()
-    tries, seconds = timed(partial(_tries, job, model, train))
+    method = _with_declared_values(method, model)
+    tries, seconds = timed(partial(_tries, method, job.data, model, train))
     chosen = clone(model).set_params(**best(tries))
     rows, drawings = run_tasks(job, todo, partial(fit_and_align, job, chosen))
     classified = classify(method, model, train, test) if method.classify and test else {}
@@ -95,7 +96,7 @@ def _run_parts(job: Job) -> tuple[Record, dict[str, np.ndarray]]:
         **classified,
     )
     if tries or record.tuned:
-        record.chosen, record.validation = record.chosen | best(tries), as_stored(tries)
+        record.chosen, record.validation = record.chosen | plain(best(tries)), as_stored(tries)
         record.tries = method.most_tries + FEW_TRIES * bool(method.shipped)
         record.tuning_seconds = seconds.wall + (record.tuning_seconds or 0.0)
     device = str(method.params.get("device", "cpu"))
@@ -104,10 +105,17 @@ def _run_parts(job: Job) -> tuple[Record, dict[str, np.ndarray]]:
     return record, drawings
 
 
-def _tries(job: Job, model: Aligner, train: Split) -> list[Try]:
-    if not (method := job.method).space:
+def _with_declared_values(method: MethodSpec, model: Aligner) -> MethodSpec:
+    """A job travels as JSON, which cannot hold candidates such as tuples as they are."""
+    declared = space_of(model, method.own_options) if method.space else {}
+    space = {name: declared.get(name, values) for name, values in method.space.items()}
+    return method.model_copy(update={"space": space})
+
+
+def _tries(method: MethodSpec, data: DataSpec, model: Aligner, train: Split) -> list[Try]:
+    if not method.space:
         return []
-    sets = validation_sets(job.data, train)
+    sets = validation_sets(data, train)
     return validated(model, method.space, method.most_tries, sets, method.params)
 
 
