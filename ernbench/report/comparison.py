@@ -42,7 +42,7 @@ def answer(results: Results, group: Group, suffix: str, terms: str, folded: bool
             f"Mean {RANKED[ranking.score]}. A bar is the 95% interval of the method's gap to "
             f"{ranking.anchor}; where it crosses the line, that gap could be chance."
         )
-        name, options = f"ranking-{_slug(ranking)}{suffix}", {"methods": results.palette}
+        name, options = f"ranking-{_slug(ranking.score)}{suffix}", {"methods": results.palette}
         blocks.append(picture(name, caption, figures.means, ranking, narrow=True, **options))
     summary = (_summary if group.rankings else variances)(results, group, suffix, terms)
     blocks.append(replace(summary, name=f"summary{suffix}", terminal=not folded))
@@ -55,7 +55,11 @@ def evidence(results: Results, group: Group, suffix: str) -> list[Block]:
     """The tests of one comparison, pair by pair."""
     blocks: list[Block] = []
     for ranking in filter(_has_pairs, group.rankings.values()):
-        name, slug, count = RANKED[ranking.score], _slug(ranking) + suffix, len(ranking.values)
+        name, slug, count = (
+            RANKED[ranking.score],
+            _slug(ranking.score) + suffix,
+            len(ranking.values),
+        )
         text = f"{title(results, group)}: tests on {name} cover {counted(count, ranking.unit)}."
         if not np.isnan(ranking.friedman):
             text += f" Friedman's test gives p = {ranking.friedman:.3g}."
@@ -79,8 +83,8 @@ def _has_pairs(ranking: Ranking) -> bool:
     return min(ranking.values.shape) > 1
 
 
-def _slug(ranking: Ranking) -> str:
-    return RANKED[ranking.score].replace(" ", "-")
+def _slug(score: str) -> str:
+    return RANKED[score].replace(" ", "-")
 
 
 def _heading(score: str) -> str:
@@ -167,7 +171,7 @@ def by_budget(results: Results) -> Section:
             f"which all have a figure. {'Higher' if score == 'accuracy' else 'Lower'} is better."
         )
         header = ["Method", *(budget_text(level).capitalize() for level in levels)]
-        name = f"tuning-{RANKED[score].replace(' ', '-')}"
+        name = f"tuning-{_slug(score)}"
         section.blocks.append(Table(name, caption, header, [*map(list, rows)], terminal=True))
     return section
 

@@ -3,23 +3,19 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from ernbench.records import MADE_ELSEWHERE, Budget, Record
 from ernbench.support import counted
 
 
-class Merged(NamedTuple):
-    records: list[Record]  # named as the report names them
-    superseded: int  # records that gave way to later ones of changed code
-
-
-def merge(records: list[Record]) -> Merged:
+def merge(records: list[Record]) -> tuple[list[Record], int]:
+    """The records as the report names them, and how many gave way to later ones of changed code."""
     if len(budgets(records)) > 1:
         records = [r.model_copy(update={"method": r.method + _mark(r.budget)}) for r in records]
     records, superseded = _current(_named(records))
     by_code = _distinguish(records, "method", lambda r: {"code": r.code[:6]} if r.code else {})
-    return Merged([r.model_copy(update={"method": by_code[id(r)]}) for r in records], superseded)
+    return [r.model_copy(update={"method": by_code[id(r)]}) for r in records], superseded
 
 
 def is_tunable(record: Record) -> bool:

@@ -1,6 +1,7 @@
 """Ranks and tests across data sets, after Demšar (2006) and Benavoli et al. (2016)."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from math import comb
 from typing import Any
@@ -36,7 +37,7 @@ class Ranking:
         order = sorted(self.ranks.index, key=lambda m: (m != self.anchor, self.ranks[m], m))
         return [(a, b) for a, b in combinations(order, 2) if every or a == order[0]]
 
-    @property
+    @cached_property
     def means(self) -> pd.Series:
         return mean_of(self.score, self.values)
 

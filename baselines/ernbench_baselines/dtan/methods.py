@@ -78,19 +78,19 @@ class DTAN(Network):
     def _held_out_loss(self, curves: Tensor, classes: Tensor, count: int) -> Tensor:
         """Of the first `count` curves. Two or three have no variance within classes among
         themselves, so their class means take in the training curves that follow them."""
-        warps, thetas = self._unroll(curves)
-        aligned = warp(curves, warps)
-        errors = self.errors(curves, aligned, class_means(aligned, classes), thetas)
+        errors = self._errors_and_thetas(curves, classes)[0]
         return _mean_over_classes(errors[:count], classes[:count])
 
-    def _unroll(self, curves: Tensor) -> tuple[Tensor, list[Tensor]]:
+    def _errors_and_thetas(
+        self, curves: Tensor, labels: Tensor | None
+    ) -> tuple[Tensor, list[Tensor]]:
         module: Any = self.module_
-        return module.unroll(curves)
+        warps, thetas = module.unroll(curves)
+        aligned = warp(curves, warps)
+        return self.errors(curves, aligned, class_means(aligned, labels), thetas), thetas
 
     def loss(self, curves: Tensor, labels: Tensor | None) -> Tensor:
-        warps, thetas = self._unroll(curves)
-        aligned = warp(curves, warps)
-        errors = self.errors(curves, aligned, class_means(aligned, labels), thetas)
+        errors, thetas = self._errors_and_thetas(curves, labels)
         return _mean_over_classes(errors, labels) + self.prior(thetas)
 
     def errors(self, curves: Tensor, aligned: Tensor, means: Tensor, thetas: Any) -> Tensor:
