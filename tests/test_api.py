@@ -207,3 +207,15 @@ def test_a_fault_in_the_code_is_not_called_wrong_usage(cli, X, monkeypatch):
 def test_an_option_that_resembles_none_gets_the_list(option):
     with pytest.raises(ValueError, match="The choices are .*max_shift, .*penalty"):
         ernbench.make(**{option: 1})
+
+
+def test_a_peer_classifies_by_the_distance_that_it_minimises():
+    from ernbench_baselines.peers import _Peer
+
+    class Still(_Peer):
+        def find_warps(self, X):
+            return np.tile(np.linspace(0, 1, X.shape[2]), (len(X), 1))
+
+    wave = np.sin(np.linspace(0, 6, 40))
+    lifted, flipped = Still(smoothing=0).fit([wave, wave]).distance([wave + 5, -wave])
+    assert lifted < 1e-6 < 1 < flipped

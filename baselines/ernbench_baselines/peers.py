@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ernbench.methods import fitting
 from ernbench.methods.aligner import Aligner
 from ernbench.methods.options import Count, NonNegative
 from ernbench.support import Unsuitable
@@ -32,6 +33,11 @@ class _Peer(Aligner):
 
     def candidates(self) -> dict[str, list[Any]]:
         return {"penalty": [0.01, 0.001, 0.1, 1.0]}
+
+    def distance(self, X: Any, t: Any = None) -> np.ndarray:
+        """The amplitude distance, which both libraries minimise. It classifies far better than the
+        Euclidean distance of the aligned curves does."""
+        return fitting.align(self, X, t).amplitude_distances
 
 
 class Fdasrsf(_Peer):
