@@ -74,6 +74,7 @@ def test_an_amplitude_effect_is_found_where_it_is():
     (row,) = found.intervals.itertuples()
     assert 10 < row.start < 18 < row.end < 26 and row.effect == pytest.approx(0.3, abs=0.08)
     assert found.templates["b"].max() - found.templates["a"].max() == pytest.approx(0.3, abs=0.08)
+    assert [len(axes.patches) for axes in found.plot().axes] == [1, 0]  # the shaded stretches
 
 
 def test_timing_does_not_pass_for_amplitude_in_large_groups():

@@ -1,6 +1,7 @@
 """Whether groups of curves differ in amplitude, in timing or in both, and where."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -100,6 +101,7 @@ class Comparison:
             np.array(list(self.timings.values())),
             list(self.intervals[["kind", "channel", "start", "end"]].itertuples(index=False)),
             {"amplitude": self.amplitude_p, "timing": self.timing_p},
+            _channels(result),
         )
         names = drawing.names_of(result, distinct)
         return findings.groups(shown, names._replace(unit=(1.0, self._unit)), title, ax, width)
@@ -212,12 +214,16 @@ def _describe(design: Design, has_subjects: bool) -> str:
     return f"the labels within each of {len(set(design.blocks.tolist()))} subjects"
 
 
+def _channels(result: Alignment) -> Sequence[Any]:
+    count = result.curves.channels
+    return drawing.names_of(result).channels or (range(count) if count > 1 else [""])
+
+
 def _stretches(
     result: Alignment, kind: str, test: Test, distinct: list[Any], alpha: float
 ) -> tuple[list[list[Any]], list[Any]]:
     """A row for each run of significant points, and one for the strongest point of all."""
-    t, length, count = result.t, len(result.grid), result.curves.channels
-    channels = drawing.names_of(result).channels or (range(count) if count > 1 else [""])
+    t, length, channels = result.t, len(result.grid), _channels(result)
 
     def row(first: int, stop: int) -> list[Any]:
         best = first + int(test.statistics[first:stop].argmax())

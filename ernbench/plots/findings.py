@@ -1,5 +1,6 @@
 """The figures of a comparison of groups, of principal components, and of clusters."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ class Groups(NamedTuple):
     timings: np.ndarray  # (groups, T)
     intervals: list[Any]  # of (kind, channel, start, end)
     p: dict[str, float]
+    channels: Sequence[Any]  # as the intervals name them
 
 
 def groups(found: Groups, names: Names, title: str, ax: Any, width: Any) -> "Figure":
@@ -30,12 +32,8 @@ def groups(found: Groups, names: Names, title: str, ax: Any, width: Any) -> "Fig
         kind = "amplitude" if k < count else "timing"
         if kind == "amplitude":
             panels.draw(axes, found.drawing, "aligned_mean", k, names)
-            channel = names.channels[k] if names.channels else k
-            label(
-                axes,
-                names.time,
-                str(channel) if names.channels or count > 1 else "aligned mean ± 1 SD",
-            )
+            channel = found.channels[k]
+            label(axes, names.time, str(channel) or "aligned mean ± 1 SD")
         else:
             axes.axhline(0, color="0.6", lw=0.5)
             for group, later in enumerate(found.timings):
