@@ -159,7 +159,7 @@ def test_machines_settings_and_code_versions_are_never_pooled():
 
 
 def test_published_accuracies_are_marked_and_checked(tmp_path):
-    (tmp_path / "theirs.csv").write_text("name;their acc;lambda\na;0,667;0,5\nB;0,65;1\n")
+    (tmp_path / "theirs.csv").write_text("name;their acc;lambda\na;0,667;0,5\nB;0,65;1\nWins;2;\n")
     stored = [record(d, "dpa", 0.5, accuracy=0.5, test_curves=30) for d in "AB"]
     text = report(tmp_path, stored, tmp_path / "theirs.csv")
     assert "their acc (published)" in text and "lambda" not in text

@@ -56,14 +56,14 @@ def read_published(path: Path) -> dict[str, dict[str, Figure]]:
     rows = [dict(zip(names, line, strict=True)) for line in lines]
     key = next((name for name in names if name in ("dataset", "data_set")), names[0])
     for k, column in zip(columns, values.T, strict=True):
-        scale = 100 if (column > 1).any() else 1
+        scale = 100 if 2 * (column > 1).sum() > np.isfinite(column).sum() else 1
         digits: Counter[str] = Counter()  # the most that each method's figures have
         for cells, value in zip(rows, column, strict=True):
             method = cells.get("method", sheet.names[k])
             digits[method] = max(digits[method], len(f"{value:.12g}".partition(".")[2]))
         for cells, value in zip(rows, column, strict=True):
             method, same = cells.get("method", sheet.names[k]), cells.get("same_split", "yes")
-            if not np.isnan(value):
+            if value <= scale:  # and so neither missing nor, say, a count of wins
                 found.setdefault(method, {})[cells[key].lower()] = Figure(
                     value / scale, 0.5 * 10 ** -digits[method] / scale, same.lower() in _YES
                 )
