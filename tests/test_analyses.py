@@ -306,3 +306,8 @@ def test_the_gait_example(tmp_path, monkeypatch):
 
 def test_the_force_example(tmp_path, monkeypatch):
     assert 0.02 < run_example("force", tmp_path, monkeypatch)["found"].amplitude_p < 0.05
+
+
+def test_the_summary_and_the_methods_give_one_plain_bandwidth():
+    result = ernbench.align(two_peaks()[:4], t=T * 300, smoothing=0.01)
+    assert all("smoothed over 150 time units" in x for x in (result.summary(), result.methods()))

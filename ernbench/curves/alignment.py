@@ -9,7 +9,7 @@ import numpy as np
 
 from ernbench.curves import events
 from ernbench.curves.areas import warp_areas
-from ernbench.curves.curves import Curves, id_text
+from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Preparation
 from ernbench.curves.validation import as_curves
 from ernbench.geometry import warps as w
@@ -65,24 +65,9 @@ class Alignment:
 
     def summary(self) -> str:
         """What was chosen and what was found, in plain words."""
-        curves, span = self.curves, self.curves.extent()[1]
-        size, unit = self.unit
-        width = float(f"{self.smoothing * span.max() / size:.2g}")
-        smoothed = f"Noise was smoothed over {width:g} {unit}."
-        moves = self.largest_shifts / size
-        name = id_text(moves.argmax() if curves.ids is None else curves.ids[moves.argmax()])
-        moved = (
-            f"A typical curve moved by up to {np.median(moves):.3g} {unit}, and curve {name} moved "
-            f"furthest, by {moves.max():.3g}."
-        )
-        sentences = [
-            f"Aligned {counted(len(curves), 'curve')} of {len(self.grid)} samples.",
-            smoothed if self.smoothing else "Nothing was smoothed.",
-            self._about_ends(),
-            self.choices,
-            moved if moves.max() * size > 1e-9 * span.max() else "There was no timing to remove.",
-        ]
-        return " ".join(filter(None, sentences))
+        from ernbench.analysis.describing import summary
+
+        return summary(self)
 
     def methods(self) -> str:
         """A sentence for a paper's methods section."""
@@ -110,22 +95,6 @@ class Alignment:
         span = self.curves.extent()[1]
         own = self.preparation.span if self.ends == "open" else span
         return self.warps * span - self.grid * own
-
-    def _about_ends(self) -> str:
-        chosen = ""
-        if getattr(self.model, "ends", None) == "auto":
-            if self.ends == "pinned":
-                return "The ends were kept pinned."
-            chosen = ", which fits these curves far better than pinned ones"
-        if self.ends == "open":
-            partial = counted(int((~self.observed).any(axis=1).sum()), "curve")
-            return f"The ends were left open{chosen}: {partial} lacked a part of the template."
-        if self.ends == "periodic":
-            size, unit = self.unit
-            period = f"{self.preparation.reach * self.preparation.span / size:.6g}"
-            period += f" {unit}" * (self.curves.axis.kind in ("date", "clock"))
-            return f"The ends were joined, with a period of {period}{chosen}."
-        return ""
 
     def check(self) -> Any:
         """The timing error to expect, as a root mean square, in your time units or else in samples.
