@@ -24,12 +24,12 @@ class _Module(nn.Module):
 
     def __init__(self, channels: int, length: int) -> None:
         super().__init__()
-        self.layers, size = nn.Sequential(), length
+        self.layers = nn.Sequential()
         pools: Any = nn.MaxPool1d(2), nn.MaxPool1d(2), nn.AvgPool1d(8)
         for inputs, outputs, pool in zip((channels, 16, 32), (16, 32, 64), pools, strict=True):
             conv = nn.Conv1d(inputs, outputs, 3)
             self.layers.extend(nn.Sequential(conv, nn.ReLU(), nn.BatchNorm1d(outputs), pool))
-        size = (((size - 2) // 2 - 2) // 2 - 2) // 8
+        size = (((length - 2) // 2 - 2) // 2 - 2) // 8
         self.layers.extend(nn.Sequential(nn.Flatten(), nn.Linear(64 * size, length)))
         self.register_buffer("mean_warp", torch.linspace(0, 1, length))
 

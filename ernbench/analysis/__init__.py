@@ -1,1 +1,1 @@
-"""What can be learnt from aligned curves: distances and classes."""
+"""What can be learnt from curves and their alignments: scores, distances, tests and classes."""

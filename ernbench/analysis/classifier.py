@@ -20,6 +20,7 @@ from ernbench.methods.aligner import Aligner
 from ernbench.methods.registry import make
 from ernbench.support import InputError, InvalidWarps
 
+MOST_FOLDS = 5
 _MOST_CURVES = 300  # cross-validation looks at about this many, and at every class
 
 
@@ -136,7 +137,8 @@ def cross_validated(
     members = (rng.permutation(np.flatnonzero(codes == k)) for k in range(codes.max() + 1))
     kept = np.concatenate([rows[: max(round(share * len(rows)), 5)] for rows in members])
     curves, codes = curves[kept], codes[kept]
-    splits = list(StratifiedKFold(min(5 if len(codes) <= 60 else 3, smallest)).split(codes, codes))
+    folds = min(MOST_FOLDS if len(codes) <= 60 else 3, smallest)
+    splits = list(StratifiedKFold(folds).split(codes, codes))
 
     def loss(options: dict[str, Any]) -> float:
         candidate = clone(model).set_params(**entry.screening() | options)

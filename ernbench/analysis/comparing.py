@@ -162,15 +162,16 @@ def compare(
     aligned, tested = amplitudes(result)
     delays = timings(result) / (DAY if curves.axis.kind == "date" else 1)
     tests = {
-        kind: permuting.test(design, values, shuffles)
-        for kind, values in (("amplitude", tested), ("timing", delays[:, None]))
+        "amplitude": permuting.test(design, tested, shuffles),
+        "timing": permuting.test(design, delays[:, None], shuffles),
     }
-    means = permuting.group_means(design, aligned)
-    tests["amplitude"] = tests["amplitude"]._replace(means=means)
+    means, later = (permuting.group_means(design, values) for values in (aligned, delays))
     stretches, strongest = zip(
-        *(_stretches(result, *pair, distinct, alpha) for pair in tests.items()), strict=True
+        _stretches(result, "amplitude", tests["amplitude"], means, distinct, alpha),
+        _stretches(result, "timing", tests["timing"], later, distinct, alpha),
+        strict=True,
     )
-    later = tests["timing"].means - np.nanmean(tests["timing"].means, axis=0)
+    later = later - np.nanmean(later, axis=0)
     return Comparison(
         amplitude_p=float(tests["amplitude"].p.min()),
         timing_p=float(tests["timing"].p.min()),
@@ -220,18 +221,15 @@ def _channels(result: Alignment) -> Sequence[Any]:
 
 
 def _stretches(
-    result: Alignment, kind: str, test: Test, distinct: list[Any], alpha: float
+    result: Alignment, kind: str, test: Test, means: np.ndarray, distinct: list[Any], alpha: float
 ) -> tuple[list[list[Any]], list[Any]]:
     """A row for each run of significant points, and one for the strongest point of all."""
     t, length, channels = result.t, len(result.grid), _channels(result)
 
     def row(first: int, stop: int) -> list[Any]:
         best = first + int(test.statistics[first:stop].argmax())
-        channel, own = (
-            best // length,
-            np.nan_to_num(test.means[:, best], nan=np.nanmean(test.means)),
-        )
-        name = "" if kind == "timing" else channels[channel]
+        own = np.nan_to_num(means[:, best], nan=np.nanmean(means))
+        name = "" if kind == "timing" else channels[best // length]
         places = t[[first % length, (stop - 1) % length, best % length]]
         names = distinct[int(own.argmax())], distinct[int(own.argmin())]
         return [kind, name, *places, np.ptp(own), *names, test.p[best]]

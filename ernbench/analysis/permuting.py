@@ -60,7 +60,6 @@ class Design:
 class Test(NamedTuple):
     p: np.ndarray  # at each point, corrected for all of them
     statistics: np.ndarray
-    means: np.ndarray  # (groups, points), as the test saw them
 
 
 def test(design: Design, values: np.ndarray, shuffles: np.ndarray) -> Test:
@@ -89,7 +88,7 @@ def test(design: Design, values: np.ndarray, shuffles: np.ndarray) -> Test:
         first = np.asarray(explained)[0] if first is None else first
     assert first is not None
     below = np.searchsorted(np.sort(largest), first * (1 - _ROUNDING) - _ROUNDING)
-    return Test(1 - below / len(largest), first, group_means(design, values))
+    return Test(1 - below / len(largest), first)
 
 
 def group_means(design: Design, values: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""`ernbench run`, `report`, `list` and `fetch`."""
+"""`ernbench run`, `report`, `tune`, `export`, `list` and `fetch`."""
 
 from pathlib import Path
 from typing import Annotated

@@ -193,14 +193,13 @@ class Open(Ends):
         """Warps whose ends are exactly 0 and 1, where they were within so many samples of that."""
         misses = warps[:, [0, -1]] - [0, 1]
         misses *= np.abs(misses) * (warps.shape[1] - 1) < samples
-        along = (warps - warps[:, :1]) / (warps[:, -1:] - warps[:, :1])
-        return warps - misses[:, :1] - np.diff(misses) * along
+        return warps - w.framed(misses, w.unframed(warps))
 
     def centring(self, warps: np.ndarray) -> np.ndarray:
         """Takes out the common changes of speed, and moves the template's ends to `window`."""
         grid, extents = np.linspace(0, 1, warps.shape[1]), self.extents(warps)
         own = self.inside(extents)
-        bends = own[:, :1] + np.diff(own) * self._where_observed(warps)
+        bends = w.framed(own, self._where_observed(warps))
         even = np.where(self.observed(warps), bends, grid).mean(axis=0)
         start, stop = self.window(self.carry(grid, even, extents))
         return self.carry(even, grid, start + (stop - start) * grid)

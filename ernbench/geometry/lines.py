@@ -9,6 +9,7 @@ from scipy.fft import irfft, next_fast_len, rfft
 from ernbench.geometry.compiling import compiler
 from ernbench.geometry.ends import PERIODIC, Ends, about_means
 from ernbench.geometry.splines import cubic_warp
+from ernbench.geometry.warps import framed
 
 _LEAST_OVERLAP = 0.25  # of the curve
 _LONGEST_STEP = 0.02  # of the span
@@ -18,7 +19,7 @@ _compiled = compiler()
 
 
 def warps(lines: np.ndarray, length: int) -> np.ndarray:
-    return lines[:, :1] + (lines[:, 1:] - lines[:, :1]) * np.linspace(0, 1, length)
+    return framed(lines, np.linspace(0, 1, length))
 
 
 def fits(

@@ -83,6 +83,16 @@ def centre(warps: np.ndarray) -> np.ndarray:
     return compose(warps, inverse_mean(warps))
 
 
+def framed(frames: np.ndarray, pinned: np.ndarray) -> np.ndarray:
+    """Pinned warps, stretched to run between the first and the last column of `frames`."""
+    return frames[:, :1] + (frames[:, -1:] - frames[:, :1]) * pinned
+
+
+def unframed(warps: np.ndarray) -> np.ndarray:
+    """Warps with any ends, scaled to run from 0 to 1."""
+    return (warps - warps[:, :1]) / (warps[:, -1:] - warps[:, :1])
+
+
 def smoothed(warps: np.ndarray, bandwidth: float) -> np.ndarray:
     """Warps without their roughness. Each is continued past its ends by a half turn about them."""
     length = warps.shape[1]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ernbench import records
+from ernbench.analysis.classifier import MOST_FOLDS
 from ernbench.datasets.planted import COPIES, MOST_SAMPLES
 from ernbench.harness import fingerprint
 from ernbench.harness.entries import method_specs
@@ -15,7 +16,6 @@ from ernbench.support import unknown
 
 _HALF_AN_HOUR, _TWO_DAYS = 1800.0, 172_800.0
 _SECONDS_A_VALUE = 3e-5  # at a relative cost of 1; four times what DTAN needs on one modern core
-_MOST_FOLDS = 5
 
 
 def plan(suite: Suite, download: bool) -> list[Job]:
@@ -66,7 +66,7 @@ def _timeout(method: MethodSpec, data: DataSpec) -> float:
     """Half an hour, or more where the method's cost and the size of the data call for it."""
     values = max(data.values, COPIES * MOST_SAMPLES * len(data.planted))
     tries = method.most_tries * bool(method.space)
-    fits = 1 + tries + method.classify * (1 + _MOST_FOLDS * tries)
+    fits = 1 + tries + method.classify * (1 + MOST_FOLDS * tries)
     halves = ceil(_SECONDS_A_VALUE * method.cost * values * fits / _HALF_AN_HOUR)
     return min(max(halves, 1) * _HALF_AN_HOUR, _TWO_DAYS)
 

@@ -36,10 +36,10 @@ def read_arrays(path: Path, reading: Reading) -> Table:
 
 
 def _load(path: Path) -> dict[str, np.ndarray]:
+    from scipy.io.matlab import MatReadError, loadmat
+
     try:
         if path.suffix.lower() == ".mat":
-            from scipy.io import loadmat
-
             found = {k: v for k, v in loadmat(path).items() if not k.startswith("__")}
             return {
                 k: v for k, v in found.items() if getattr(v, "dtype", np.dtype("O")).kind != "O"
@@ -48,12 +48,7 @@ def _load(path: Path) -> dict[str, np.ndarray]:
         return {"": content} if isinstance(content, np.ndarray) else dict(content)
     except NotImplementedError:
         raise InputError("This is MATLAB's format 7.3. Save it with save(..., '-v7').") from None
-    except Exception as error:  # each library has its own ways to fail on a damaged file
-        if (
-            not isinstance(error, ValueError | EOFError | OSError | BadZipFile | IndexError)
-            and "Mat" not in type(error).__name__
-        ):
-            raise
+    except (ValueError, EOFError, OSError, BadZipFile, IndexError, MatReadError) as error:
         raise InputError(f"This file does not hold plain arrays ({error}).") from None
 
 

@@ -17,7 +17,7 @@ from ernbench.methods.landmarks import Pins
 from ernbench.methods.matcher import Matcher
 from ernbench.methods.options import Count, NonNegative
 from ernbench.methods.with_ends import WithEnds
-from ernbench.support import InputError, Unsuitable, thread_count
+from ernbench.support import Unsuitable, thread_count
 
 
 class SearchOptions(WithEnds):
@@ -40,11 +40,6 @@ class SearchOptions(WithEnds):
 
     takes_landmarks = True
     possible_ends: ClassVar[tuple[str, ...]] = ("pinned", "open", "periodic")
-
-    def check_options(self) -> None:
-        super().check_options()
-        if self.refine:
-            raise InputError("refine polishes other methods' warps with the search that this is.")
 
     def matcher(self, preparation: Preparation, kind: str | None = None) -> Matcher:
         """The search that the options ask for, on curves prepared in this way."""

@@ -22,7 +22,7 @@ from ernbench.report.blocks import (
 from ernbench.report.figures import picture
 from ernbench.report.merging import budget_text, budgets
 from ernbench.report.results import RATIOS, Results, geometric_mean, looks_pinched
-from ernbench.report.statistics import ALPHA, RANKED, Group, Ranking, mean_of
+from ernbench.report.statistics import ALPHA, RANKED, Group, Ranking, mean_of_fields, slug
 from ernbench.support import counted
 
 _FEWEST_FOR_PICTURES = 3
@@ -42,7 +42,7 @@ def answer(results: Results, group: Group, suffix: str, terms: str, folded: bool
             f"Mean {RANKED[ranking.score]}. A bar is the 95% interval of the method's gap to "
             f"{ranking.anchor}; where it crosses the line, that gap could be chance."
         )
-        name, options = f"ranking-{_slug(ranking.score)}{suffix}", {"methods": results.palette}
+        name, options = f"ranking-{slug(ranking.score)}{suffix}", {"methods": results.palette}
         blocks.append(picture(name, caption, figures.means, ranking, narrow=True, **options))
     summary = (_summary if group.rankings else variances)(results, group, suffix, terms)
     blocks.append(replace(summary, name=f"summary{suffix}", terminal=not folded))
@@ -55,11 +55,8 @@ def evidence(results: Results, group: Group, suffix: str) -> list[Block]:
     """The tests of one comparison, pair by pair."""
     blocks: list[Block] = []
     for ranking in filter(_has_pairs, group.rankings.values()):
-        name, slug, count = (
-            RANKED[ranking.score],
-            _slug(ranking.score) + suffix,
-            len(ranking.values),
-        )
+        name, count = RANKED[ranking.score], len(ranking.values)
+        stem = slug(ranking.score) + suffix
         text = f"{title(results, group)}: tests on {name} cover {counted(count, ranking.unit)}."
         if not np.isnan(ranking.friedman):
             text += f" Friedman's test gives p = {ranking.friedman:.3g}."
@@ -68,23 +65,19 @@ def evidence(results: Results, group: Group, suffix: str) -> list[Block]:
                 f" With so few {ranking.unit}s, no pair of these methods can have a corrected p "
                 f"below {ranking.least_p:.2g}, so judge by the effects and their intervals."
             )
-        blocks += [text, _tests(ranking, f"tests-{slug}")]
+        blocks += [text, _tests(ranking, f"tests-{stem}")]
         if count >= _FEWEST_FOR_PICTURES:
             bar = f"A bar joins methods that Wilcoxon with Holm cannot tell apart at {ALPHA}."
             scatter = f"Pairs of methods on {name}, with a point for each {ranking.unit}."
             blocks += [
-                picture(f"ranks-{slug}", bar, figures.critical_difference, ranking, narrow=True),
-                picture(f"pairs-{slug}", scatter, figures.pairwise, ranking),
+                picture(f"ranks-{stem}", bar, figures.critical_difference, ranking, narrow=True),
+                picture(f"pairs-{stem}", scatter, figures.pairwise, ranking),
             ]
     return blocks
 
 
 def _has_pairs(ranking: Ranking) -> bool:
     return min(ranking.values.shape) > 1
-
-
-def _slug(score: str) -> str:
-    return RANKED[score].replace(" ", "-")
 
 
 def _heading(score: str) -> str:
@@ -137,9 +130,7 @@ def variances(results: Results, group: Group, suffix: str, terms: str) -> Table:
     methods = _in_order(group)
     defined = results.matrix("centred_ratio").loc[group.datasets, methods].dropna().index
     ratios = [
-        geometric_mean(
-            geometric_mean(results.matrix(name).loc[defined, methods], results.fields[defined])
-        )
+        mean_of_fields(name, results.matrix(name).loc[defined, methods], results.fields)
         for name in ("variance_ratio", "centred_ratio", "elastic_ratio")
     ]
     rows = [
@@ -161,9 +152,8 @@ def by_budget(results: Results) -> Section:
         values = results.matrix(score).dropna(axis=1, how="all").dropna()
         if values.empty:
             continue
-        fields = results.fields[values.index]
         shared = (own.matrix(score).reindex(values.index).dropna(axis=1) for own in levels.values())
-        wide = pd.concat([mean_of(score, mean_of(score, own, fields)) for own in shared], axis=1)
+        wide = pd.concat([mean_of_fields(score, own, results.fields) for own in shared], axis=1)
         wide = wide.sort_values(wide.columns[-1], ascending=score != "accuracy", kind="stable")
         rows = zip(wide.index, *(_best_of(own, score) for _, own in wide.items()), strict=True)
         caption = (
@@ -171,7 +161,7 @@ def by_budget(results: Results) -> Section:
             f"which all have a figure. {'Higher' if score == 'accuracy' else 'Lower'} is better."
         )
         header = ["Method", *(budget_text(level).capitalize() for level in levels)]
-        name = f"tuning-{_slug(score)}"
+        name = f"tuning-{slug(score)}"
         section.blocks.append(Table(name, caption, header, [*map(list, rows)], terminal=True))
     return section
 
@@ -207,7 +197,7 @@ def _pareto(
         return []
     fields = results.fields[wide.index]
     points = geometric_mean(geometric_mean(wide[costs], fields)).unstack(0)
-    points[score] = mean_of(score, mean_of(score, wide[score], fields))
+    points[score] = mean_of_fields(score, wide[score], fields)
     caption = (
         f"Quality against time, over {counted(len(wide), 'data set')} on {machine}. Times are "
         "geometric means, and leave out tuning. No method beats one on the line at both."

@@ -82,11 +82,21 @@ class Group:
     is_main: bool  # no method was set to run on more data sets
 
 
+def slug(score: str) -> str:
+    """A score's part in the name of a file."""
+    return RANKED.get(score, score).replace("_", "-").replace(" ", "-")
+
+
 def mean_of(score: str, values: pd.DataFrame, by: pd.Series | None = None) -> Any:
     """The geometric mean of ratios, and the plain mean of other scores."""
     if score in RATIOS:
         return geometric_mean(values, by)
     return (values if by is None else values.groupby(by)).mean()
+
+
+def mean_of_fields(score: str, values: pd.DataFrame, fields: pd.Series) -> Any:
+    """Each column's mean over data sets, in which every field weighs the same."""
+    return mean_of(score, mean_of(score, values, fields[values.index]))
 
 
 def rank(score: str, values: pd.DataFrame, fields: pd.Series | None = None) -> Ranking:

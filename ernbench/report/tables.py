@@ -13,7 +13,7 @@ from ernbench.datasets.archive import ucr_sizes
 from ernbench.report.blocks import ABOUT_PINCHING, GAP, PINCHED, Table, best_in_bold, figure
 from ernbench.report.published import SOURCES, Figure, shipped_figures
 from ernbench.report.results import Results, geometric_mean, looks_pinched
-from ernbench.report.statistics import RANKED
+from ernbench.report.statistics import RANKED, slug
 from ernbench.support import counted
 
 _ABOUT_MARKS = (
@@ -129,8 +129,7 @@ def matrix(
         return []
     if published:
         caption += f" Published figures were supplied by the user and enter no test. {_ABOUT_MARKS}"
-    name = RANKED.get(score, score).replace("_", "-").replace(" ", "-")
-    return _across(_matrix(results, score, name, caption, published or {}))
+    return _across(_matrix(results, score, slug(score), caption, published or {}))
 
 
 def beside_published(results: Results) -> list[Table]:

@@ -14,7 +14,7 @@ from ernbench.geometry.dp.problem import Problem
 from ernbench.geometry.ends import OPEN, Ends
 from ernbench.geometry.splines import cubic_warp
 from ernbench.geometry.srvf import integral
-from ernbench.geometry.warps import invert
+from ernbench.geometry.warps import framed, invert, unframed
 from ernbench.methods.elastic.prior import Prior
 from ernbench.methods.elastic.regression import Regression
 from ernbench.methods.elastic.sample import filled
@@ -94,12 +94,12 @@ class Loosened(Regression):
     ) -> None:
         """Without a `shape`, the curves are filled in from their own mean."""
         self.frames = whole[:, [0, -1]]
-        super().__init__(curves, (whole - whole[:, :1]) / np.diff(self.frames), limits)
+        super().__init__(curves, unframed(whole), limits)
         self.frame_prior, self.given = frame_prior, shape
 
     @property
     def whole(self) -> np.ndarray:
-        return self.frames[:, :1] + np.diff(self.frames) * self.warps
+        return framed(self.frames, self.warps)
 
     def shape(self) -> np.ndarray:
         if self.given is not None:

@@ -11,7 +11,7 @@ from ernbench.curves.preparation import Batch, Preparation
 from ernbench.geometry.dp.search import choose
 from ernbench.geometry.ends import OPEN, PINNED, Ends
 from ernbench.geometry.srvf import srvf
-from ernbench.geometry.warps import compose, identity, resample
+from ernbench.geometry.warps import compose, framed, identity, resample, unframed
 from ernbench.methods import fitting, landmarks
 from ernbench.methods.elastic import choosing, estimator, placing
 from ernbench.methods.elastic.choosing import Reading
@@ -159,8 +159,7 @@ class Elastic(SearchOptions):
             pins = None if marks is None else Pins.straight(marks, self.places_, length)
             return shown.sample()._replace(pins=pins), None
         whole = placed.whole if marks is None else ends.through(placed.whole, self.places_, marks)
-        start, rise = whole[:, :1], whole[:, -1:] - whole[:, :1]
-        frames, inside = start + rise * identity(1, length), (whole - start) / rise
+        frames, inside = framed(whole, identity(1, length)), unframed(whole)
         pins = None if marks is None else Pins.of(inside, marks, self.places_, ends)
         sample = shown.framed(frames, placed.expected(inside)).sample()
         extents = OPEN.extents(frames) if ends is OPEN else None

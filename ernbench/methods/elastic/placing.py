@@ -159,6 +159,5 @@ def _mean(q: np.ndarray, warps: np.ndarray, ends: Ends) -> np.ndarray:
 
 def _freed(rough: np.ndarray, shown: Shown) -> np.ndarray:
     """The search's warps at full length, without its steps and the noise that it has matched."""
-    start, rise = rough[:, :1], rough[:, -1:] - rough[:, :1]
-    inside = w.resample((rough - start) / rise, shown.curves.shape[2])
-    return start + rise * w.smoothed(inside, _START_BANDWIDTH)
+    inside = w.resample(w.unframed(rough), shown.curves.shape[2])
+    return w.framed(rough, w.smoothed(inside, _START_BANDWIDTH))
