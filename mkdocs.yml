@@ -39,6 +39,7 @@ nav:
       - results/README.md
       - docs/performance.md
       - docs/paper.md
+  - docs/terms.md
   - docs/reference.md
   - docs/architecture.md
   - CHANGELOG.md
