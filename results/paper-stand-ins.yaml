@@ -1,11 +1,15 @@
-# The paper's table 1 and figure 6 where Yoga's test split and StarLightCurves are not at hand:
-# training splits of the same lengths, half of each held out.
+# The paper's table 1 and figure 6 where Yoga's test split and StarLightCurves are not at hand.
+# `python benchmarks/stand_ins.py` writes these files, which have the paper's sizes.
 name: paper
 smoothing: 0
 show_training: true
 datasets:
-  Yoga_TRAIN: {file: Yoga_TRAIN.tsv, label: 1, holdout: 0.5}
-  MixedShapesRegularTrain_TRAIN: {file: MixedShapesRegularTrain_TRAIN.tsv, label: 1, holdout: 0.5}
+  Yoga-stand-in:
+    file: runs/stand-ins/Yoga_TRAIN.tsv
+    test_file: runs/stand-ins/Yoga_TEST.tsv
+  StarLight-stand-in:
+    file: runs/stand-ins/MixedShapesRegularTrain_TRAIN.tsv
+    test_file: runs/stand-ins/MixedShapesRegularTrain_TEST.tsv
 methods:
   none:
   dpa: {protocol: joint}

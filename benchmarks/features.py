@@ -1,0 +1,93 @@
+"""Every feature, small and ten times as large: `python benchmarks/features.py [STUDY]`."""
+
+import subprocess
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from common import main, race
+
+# isort: split
+import numpy as np
+import pandas as pd
+
+import ernbench
+from ernbench.datasets.simulation import warped
+from ernbench.geometry.warps import invert
+
+SIZES = (100, 100), (1000, 100), (100, 1000)  # curves and samples
+LIBRARIES = "import pandas, sklearn.base, numba, matplotlib.figure, typer, pydantic"
+
+warnings.simplefilter("ignore")
+
+
+def _print(columns: list[dict[str, Callable[[], Any]]], rounds: int) -> None:
+    print("| Seconds |", " | ".join(f"{n:,} × {length:,}" for n, length in SIZES), "|")
+    for name in columns[0]:
+        columns[0][name]()  # which loads the kernels
+        times = race(*(own[name] for own in columns), rounds=rounds)[0]
+        print(f"| {name} |", " | ".join(f"{x:.2g}" for x in times), "|", flush=True)
+
+
+def python() -> None:
+    def calls(n: int, length: int) -> dict[str, Callable[[], Any]]:
+        X, truth = warped(n, length, 0, noise=0.03)
+        result, halves = ernbench.align(X), np.arange(n) % 2
+        marks = invert(truth)[:, [length // 3, 2 * length // 3]] * (length - 1)
+        return {
+            "`align`": partial(ernbench.align, X),
+            "with open ends": partial(ernbench.align, X, ends="open"),
+            "with periodic ends": partial(ernbench.align, X, ends="periodic"),
+            "with landmarks": partial(ernbench.align, X, landmarks=marks),
+            **{f"by `{m}`": partial(ernbench.align, X, m) for m in ("dpa", "shift", "affine")},
+            "`check`": result.check,
+            "`score`": partial(ernbench.score, X, result.warps, landmarks=marks),
+            "`compare`": partial(ernbench.compare, result, halves),
+            "`pca`": partial(result.pca, "joint"),
+            "`cluster`": partial(ernbench.cluster, X, 2),
+            "`distances`": partial(ernbench.distances, X),
+            "`NearestTemplate`, tuned": partial(ernbench.NearestTemplate().fit, X, halves),
+        }
+
+    _print([calls(*size) for size in SIZES], rounds=2)
+
+
+def commands() -> None:
+    """Whole processes. `run` starts afresh each time, and includes its report."""
+
+    def shell(folder: Path, *arguments: str) -> None:
+        subprocess.run([sys.executable, *arguments], cwd=folder, check=True, capture_output=True)
+
+    def run(folder: Path) -> None:
+        settings = "datasets=curves.csv", "methods=elastic,dpa"
+        shell(folder, "-m", "ernbench", "run", *settings, f"out={tempfile.mkdtemp(dir=folder)}")
+
+    def calls(folder: Path, n: int, length: int) -> dict[str, Callable[[], Any]]:
+        folder.mkdir()
+        table = pd.DataFrame(warped(n, length, 0, noise=0.03)[0]).rename_axis("id")
+        table.assign(arm=np.resize(["a", "b"], n)).to_csv(folder / "curves.csv")
+        command = partial(shell, folder, "-m", "ernbench")
+        command("run", "datasets=curves.csv", "methods=elastic,dpa", "out=run")
+        return {
+            "Importing the libraries alone": partial(shell, folder, "-c", LIBRARIES),
+            "`--help`": partial(command, "--help"),
+            "`align`": partial(command, "align", "curves.csv"),
+            "`score`": partial(
+                command, "score", "curves.csv", "aligned/warps.csv", "--units", "time"
+            ),
+            "`compare`": partial(command, "compare", "curves.csv", "--group", "arm"),
+            "`cluster`": partial(command, "cluster", "curves.csv", "-k", "2"),
+            "`run`, with `elastic` and `dpa`": partial(run, folder),
+            "`report` on that run": partial(command, "report", "run"),
+        }
+
+    with tempfile.TemporaryDirectory() as scratch:
+        _print([calls(Path(scratch, str(k)), *size) for k, size in enumerate(SIZES)], rounds=2)
+
+
+if __name__ == "__main__":
+    main(python, commands)
