@@ -4,6 +4,7 @@ import difflib
 import os
 import sys
 import uuid
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 CHUNK_VALUES = 1 << 15  # a chunk's temporaries stay in the core's own cache
+_NOT_USERS = "ernbench", "ernbench_baselines", "sklearn"
 
 
 class InputError(ValueError):
@@ -32,6 +34,14 @@ class InvalidWarps(ValueError):
 
 class DataNote(UserWarning):
     """How the input was understood, where the user may have meant something else."""
+
+
+def warn(message: str, category: type[Warning] = DataNote) -> None:
+    """Warn at the user's own line, since Python shows a warning once for each line."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and str(frame.f_globals.get("__name__")).partition(".")[0] in _NOT_USERS:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
 
 
 def not_ours(path: Path) -> InputError:

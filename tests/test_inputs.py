@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.pipeline import make_pipeline
 
 import ernbench
 from ernbench import align, make
@@ -174,6 +175,14 @@ def test_monotone_curves_get_a_hint_that_works():
     with pytest.warns(DataNote, match="derivative=1"):
         align(rates.cumsum(axis=1))
     assert np.ptp(align(rates.cumsum(axis=1), derivative=1).apply(rates).argmax(axis=1)) <= 3
+
+
+def test_a_note_points_at_the_users_own_line():
+    rising = (warped(6, 40, 0, "peak")[0] + 0.1).cumsum(axis=1)
+    for call in (align, make().fit, make_pipeline(make("dpa")).fit_transform):
+        with pytest.warns(DataNote, match="derivative=1") as notes:
+            call(rising)
+        assert {note.filename for note in notes} == {__file__}
 
 
 def test_noise_is_not_aligned_by_default():

@@ -1,6 +1,5 @@
 """Whether groups of curves differ in amplitude, in timing or in both, and where."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -17,7 +16,7 @@ from ernbench.curves.alignment import Alignment
 from ernbench.curves.validation import as_curves
 from ernbench.methods.registry import DEFAULT, align
 from ernbench.plots import findings
-from ernbench.support import DataNote, InputError, counted
+from ernbench.support import InputError, counted, warn
 from ernbench.tables.axes import DAY
 
 if TYPE_CHECKING:
@@ -202,8 +201,7 @@ def _checked(design: Design, distinct: list[Any], permutations: int) -> Design:
     if permutations * len(design.groups) > MAX_SHUFFLED:
         raise InputError(f"At most {MAX_SHUFFLED // len(design.groups):,} permutations would fit.")
     if left_out := int((design.unit_of < 0).sum()):
-        note = f"Left out {counted(left_out, 'curve')} of subjects that are in only one group."
-        warnings.warn(note, DataNote, stacklevel=3)
+        warn(f"Left out {counted(left_out, 'curve')} of subjects that are in only one group.")
     return design
 
 

@@ -1,6 +1,5 @@
 """Scores warps from any source: a method of ernbench's, or R, MATLAB or anything else."""
 
-import warnings
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -12,7 +11,7 @@ from ernbench.curves.validation import as_curves, as_landmarks, as_numbers, chec
 from ernbench.geometry import warps as w
 from ernbench.geometry.ends import ENDS, OPEN, PERIODIC, PINNED, Ends, closes
 from ernbench.scores import label_free, truth
-from ernbench.support import DataNote, InputError, unknown
+from ernbench.support import InputError, unknown, warn
 
 Units = Literal["fractions", "time", "samples", "samples-from-1"]
 _SLACK = 1e-3  # of the span: what rounding in a file may do to a warp
@@ -56,12 +55,12 @@ def score(
     """
     curves = as_curves(X, t)
     for note in curves.notes:
-        warnings.warn(note, DataNote, stacklevel=2)
+        warn(note)
     found = as_warps(warps, curves, Convention(units, inverse, ends, period))
     if ends == "auto" and (read := found.timeline.ends_name) != "pinned":
-        warnings.warn(f"Some warps leave their curves, so ends={read!r}.", DataNote, stacklevel=2)
+        warn(f"Some warps leave their curves, so ends={read!r}.")
     if note := direction_note(curves, found, inverse):
-        warnings.warn(note, DataNote, stacklevel=2)
+        warn(note)
     cyclic = found.timeline.ends is PERIODIC
     marks = None if landmarks is None else check_shared(as_landmarks(landmarks, curves, cyclic))
     true = None

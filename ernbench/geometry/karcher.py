@@ -1,6 +1,5 @@
 """The Karcher mean of SRVFs: align all curves to a template, average them, and repeat."""
 
-import warnings
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from ernbench.geometry.dp.problem import Problem
 from ernbench.geometry.ends import OPEN, Ends
 from ernbench.geometry.srvf import inner, integral
-from ernbench.support import chunks, spread, track
+from ernbench.support import chunks, spread, track, warn
 
 # (template, rows, those rows' warps from the previous round or None) -> their new warps
 Step = Callable[[np.ndarray, slice, np.ndarray | None], np.ndarray]
@@ -86,9 +85,8 @@ def karcher_mean(
 
 
 def warn_unconverged(max_iter: int) -> None:
-    warnings.warn(
+    warn(
         f"The template had not converged after {max_iter} iterations. "
         "Look at the history, and raise max_iter.",
         ConvergenceWarning,
-        stacklevel=3,
     )

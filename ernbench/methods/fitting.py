@@ -4,7 +4,6 @@ warps a chunk at a time, and those are checked, refined and applied to the user'
 These are functions, and not methods of `Aligner`, so that no name in a subclass can replace one.
 """
 
-import warnings
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
@@ -24,7 +23,6 @@ from ernbench.geometry.srvf import integral, srvf
 from ernbench.methods.landmarks import Marking
 from ernbench.methods.refinement import Refinement
 from ernbench.support import (
-    DataNote,
     InputError,
     Unsuitable,
     chunks,
@@ -33,6 +31,7 @@ from ernbench.support import (
     spread,
     thread_count,
     track,
+    warn,
 )
 
 if TYPE_CHECKING:
@@ -145,7 +144,8 @@ def align(model: "Aligner", X: Any, t: Any = None, landmarks: Any = None) -> Ali
 def warps(model: "Aligner", X: Any, t: Any = None, landmarks: Any = None) -> np.ndarray:
     curves = read(model, X, t, landmarks)
     found, preparation = _found(model, curves), fit_of(model).preparation
-    _warn(curves.notes + _about_odd(curves, found.odd))
+    for note in curves.notes + _about_odd(curves, found.odd):
+        warn(note)
     return preparation.in_spans(curves, preparation.on_grid(found.node_warps))
 
 
@@ -294,7 +294,8 @@ def _result(
     model: "Aligner", curves: Curves, found: _Found, aligned: np.ndarray, hints: list[str]
 ) -> Alignment:
     fitted, notes = fit_of(model), curves.notes + hints + _about_odd(curves, found.odd)
-    _warn(notes)
+    for note in notes:
+        warn(note)
     return Alignment(
         aligned=aligned,
         even_warps=found.even_warps,
@@ -333,8 +334,3 @@ def _hints(curves: Curves, derivative: int) -> list[str]:
 
 def _same(X: np.ndarray, curve: np.ndarray) -> np.ndarray:
     return np.abs(X - curve).max(axis=(1, 2)) < 1e-9
-
-
-def _warn(notes: list[str]) -> None:
-    for note in notes:
-        warnings.warn(note, DataNote, stacklevel=5)
