@@ -276,6 +276,12 @@ def test_one_methods_gaps_do_not_hide_the_others():
     assert covered([0, 0, 0, 1]) == {"abcd": 19} and covered([0, 0, 0, 20]) == {"abc": 20}
 
 
+def test_a_comparison_on_few_of_the_data_sets_names_them(tmp_path):
+    stored = [record(d, m, 0.5) for d in ("A", "B_") for m in "xy"] + [record("B_", "z", 0.4)]
+    text = report(tmp_path, stored)
+    assert "## 2 methods on 2 data sets," in text and r"## 3 methods on B\_," in text
+
+
 def test_budgets_are_ranked_apart_and_unequal_tries_are_named(tmp_path):
     stored = [record("A", m, 0.5) for m in ("dpa", "mine")] + [record("A", "none", 1.0)]
     stored[1].tries, stored[2].role = 3, "control"

@@ -25,11 +25,14 @@ from ernbench.report.results import RATIOS, Results, geometric_mean, looks_pinch
 from ernbench.report.statistics import ALPHA, RANKED, Group, Ranking, mean_of_fields, slug
 from ernbench.support import counted
 
-_FEWEST_FOR_PICTURES = 3
+_FEWEST_FOR_PICTURES, _MOST_NAMED = 3, 2  # data sets
 
 
 def title(results: Results, group: Group) -> str:
-    text = f"{counted(len(group.methods), 'method')} on {counted(group.finished, 'data set')}"
+    where = counted(len(group.finished), "data set")
+    if 0 < len(group.finished) <= min(_MOST_NAMED, len(results.datasets) - 1):
+        where = " and ".join(group.finished)
+    text = f"{counted(len(group.methods), 'method')} on {where}"
     return f"{text}, {budget_text(budgets(results.records)[0])}"
 
 

@@ -74,7 +74,7 @@ class Group:
 
     datasets: list[str]
     methods: list[str]
-    finished: int  # data sets on which all of them have a result
+    finished: list[str]  # the data sets on which all of them have a result
     absent: list[str]  # no result on any data set
     with_gaps: list[str]  # compared in another group, on fewer data sets
     rankings: dict[str, Ranking]
@@ -151,7 +151,7 @@ def groups(results: Results) -> list[Group]:
         members = [method for method in planned if planned[method] >= covered]
         done = status.loc[status.index.isin(covered), members] == "ok"
         found += [_group(results, done, part, k == 0) for part in _despite_gaps(done)]
-    return sorted(found, key=lambda own: (not own.reference, -len(own.methods) * own.finished))
+    return sorted(found, key=lambda own: (not own.reference, -len(own.methods) * len(own.finished)))
 
 
 def _despite_gaps(done: pd.DataFrame) -> list[list[str]]:
@@ -173,7 +173,7 @@ def _group(results: Results, done: pd.DataFrame, methods: list[str], is_main: bo
     return Group(
         datasets=list(done.index),
         methods=methods,
-        finished=int(done[methods].all(axis=1).sum()),
+        finished=list(done.index[done[methods].all(axis=1)]),
         absent=list(others.index[~others]),
         with_gaps=list(others.index[others]),
         rankings={
