@@ -24,7 +24,7 @@ def each(pattern):
 
 @each("models/*.model")
 def test_a_released_model_gives_the_same_warps(path, tmp_path, monkeypatch):
-    if path.stem.startswith("fda"):
+    if is_peer := path.stem.startswith("fda"):
         pytest.importorskip(path.stem)
     monkeypatch.syspath_prepend(path.parents[1] / "manual")
     import_module("landmark")
@@ -32,7 +32,8 @@ def test_a_released_model_gives_the_same_warps(path, tmp_path, monkeypatch):
     ernbench.load(path).save(tmp_path / "again")
     for model in map(ernbench.load, (path, tmp_path / "again")):
         assert model.warps(then["X"]) == pytest.approx(then["warps"], abs=1e-5)
-        assert model.distance(then["X"]) == pytest.approx(then["distances"], rel=1e-3)
+        kind = ernbench.Aligner if is_peer else type(model)  # the changelog's upgrade step
+        assert kind.distance(model, then["X"]) == pytest.approx(then["distances"], rel=1e-3)
         result = model.align(then["X"])
         assert result.template == pytest.approx(then["template"])
         assert np.isfinite(result.amplitude_distances).all()
