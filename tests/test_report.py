@@ -9,6 +9,7 @@ import pytest
 
 from ernbench import records
 from ernbench.records import Record, Row
+from ernbench.report.figures import pareto
 from ernbench.report.folder import write_report
 from ernbench.report.results import gather
 from ernbench.report.statistics import exponent, groups, rank, undivided
@@ -274,6 +275,18 @@ def test_one_methods_gaps_do_not_hide_the_others():
 
     assert covered([0, 0, 1, 12]) == {"abc": 19, "abcd": 8}
     assert covered([0, 0, 0, 1]) == {"abcd": 19} and covered([0, 0, 0, 20]) == {"abc": 20}
+
+
+@pytest.mark.parametrize("slowest", [0.0011, 0.015, 300])
+def test_the_times_of_a_figure_can_be_read(slowest):
+    times = [0.001, slowest]
+    points = pd.DataFrame({"align_seconds": times, "total_seconds": times, "accuracy": [0.5, 0.6]})
+    figure = pareto(points.set_axis(["x", "y"]), "accuracy", ["x", "y"])
+    figure.draw_without_rendering()
+    axes, (low, high) = figure.axes[0], figure.axes[0].get_xlim()
+    shown = [x for x in axes.get_xticklabels(which="both") if low <= x.get_position()[0] <= high]
+    boxes = [label.get_window_extent() for label in shown if label.get_text()]
+    assert len(boxes) > 1 and not any(a.overlaps(b) for a, b in combinations(boxes, 2))
 
 
 def test_a_comparison_on_few_of_the_data_sets_names_them(tmp_path):

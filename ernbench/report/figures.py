@@ -18,6 +18,7 @@ from ernbench.report.results import RATIOS
 from ernbench.report.statistics import RANKED, Ranking, undivided
 
 _MOST_PAIRS = 15
+_TICKS = {300: (1,), 30: (1, 3), 8: (1, 2, 5), 0: (1, 1.5, 2, 3, 5, 7)}  # by the span's ratio
 _NARROW = 4.2  # inches; its text can still be read at the width of one column
 
 
@@ -72,7 +73,7 @@ def means(ranking: Ranking, methods: list[str]) -> Figure:
 def _plain_ticks(axis: Any) -> None:
     """A logarithmic axis with ticks such as 0.2 and 0.5."""
     low, high = axis.get_view_interval()
-    subs = (1,) if high > 300 * low else (1, 2, 5) if high > 8 * low else (1, 1.5, 2, 3, 5, 7)
+    subs = next(own for span, own in _TICKS.items() if high > span * low)
     axis.set_major_locator(LogLocator(subs=subs))
     axis.set_major_formatter("{x:g}")
     axis.set_minor_locator(NullLocator())
@@ -129,13 +130,14 @@ def pareto(points: pd.DataFrame, score: str, methods: list[str]) -> Figure:
         for name, point in points.iterrows():
             look = _look(name, methods)
             axes.scatter(point[time], point[score], label=f" {name}", zorder=3, **look)
-        span = points[time].min() / 4, points[time].max() * 4  # over a decade, for its labels
+        span = points[time].min() / 4, points[time].max() * 4
         axes.set(
             xscale="log",
             xlim=span,
             xlabel=label,
             ylabel=_axis_label(score).replace(" (", "\n("),
         )
+        _plain_ticks(axes.xaxis)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper", frameon=False)
     return figure
 
