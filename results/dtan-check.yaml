@@ -1,6 +1,6 @@
 # Checks our DTAN against its authors' accuracies, at the settings that they report for each data
 # set (github.com/BGU-CS-VIL/dtan). They picked those on the test splits, so this validates the code
-# and compares no methods. The data sets are the ten smallest of ucr128-twenty.yaml.
+# and compares no methods. The data sets are ten of the twelve in accuracy.yaml.
 name: dtan-check
 classes: all
 classify: true
