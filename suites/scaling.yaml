@@ -1,6 +1,7 @@
 description: Time and memory against the number of curves and their length.
 smoothing: 0
 methods:
+  elastic:
   dpa: {search: exact}
   dpa-multiscale: {method: dpa, search: multiscale}
   ern: {epochs: 10}
