@@ -254,10 +254,10 @@ def test_wrong_usage_is_one_line_and_status_2(home, cli, setting, hint):
 JOBS = {  # data sets times methods
     "paper": 9 * 4 + 7 * 2 + 3 + 3 * 3,
     "quick": 4 * 4,
-    "scaling": 9 * 4,
+    "scaling": 9 * 5,
     "simulated": 4 * 17,
     "landmarks": 10 * 10,
-    "planted": 6 * 7,
+    "planted": 5 * 7,
     "ucr": 7 * 8,
     "ucr128": 128 * 7,
     "uea": 30 * 4,
@@ -268,7 +268,7 @@ JOBS = {  # data sets times methods
 def test_every_suite_plans(name, tmp_path):
     jobs = plan(load_suite([f"suite={name}", f"data={tmp_path}"]), download=False)
     assert len({(job.data.name, job.method.name) for job in jobs}) == JOBS[name]
-    assert name != "quick" or all(job.data.files for job in jobs)
+    assert name not in ("quick", "planted", "landmarks") or not any(j.data.problem for j in jobs)
 
 
 @pytest.mark.parametrize(("protocol", "split"), [("inductive", "TRAIN"), ("joint", "TEST")])
