@@ -123,7 +123,8 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
 
 def _changed(model: Aligner) -> list[str]:
     usual = type(model)().get_params()
-    return [k for k, value in model.get_params().items() if not np.array_equal(value, usual.get(k))]
+    own = {k: np.asarray(value, object) for k, value in model.get_params().items()}
+    return [k for k, value in own.items() if not np.array_equal(value, usual.get(k))]
 
 
 def cross_validated(
