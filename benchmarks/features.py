@@ -20,7 +20,10 @@ from ernbench.datasets.simulation import warped
 from ernbench.geometry.warps import invert
 
 SIZES = (100, 100), (1000, 100), (100, 1000)  # curves and samples
-LIBRARIES = "import pandas, sklearn.base, numba, matplotlib.figure, typer, pydantic"
+LIBRARIES = (  # with no garbage collection, as in ernbench's commands
+    "import gc; gc.disable(); "
+    "import pandas, sklearn.base, numba, matplotlib.figure, typer, pydantic; gc.freeze()"
+)
 
 warnings.simplefilter("ignore")
 

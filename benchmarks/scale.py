@@ -62,7 +62,7 @@ print(f"{{time.perf_counter() - start:.2f}} s, peak {{peak_memory_mb():.0f}} MB,
 print(f"{{before:.0f}} MB before the call, input {{X.nbytes / 1e6:.0f}} MB")
 """
     print(title, end=": ", flush=True)
-    subprocess.run([sys.executable, "-c", code], check=True)
+    subprocess.run([sys.executable, "-W", "ignore", "-c", code], check=True)
 
 
 def memory() -> None:
