@@ -165,6 +165,9 @@ def test_published_accuracies_are_marked_and_checked(tmp_path):
     text = report(tmp_path, stored, tmp_path / "theirs.csv")
     assert "their acc (published)" in text and "lambda" not in text
     assert "| A | 0.500 | 0.667 |" in text and "| B | 0.500 | 0.650† |" in text
+    (tmp_path / "theirs.csv").write_text("same_split,their acc,name\nyes,0.667,A\nno,0.7,B\n")
+    text = report(tmp_path, stored, tmp_path / "theirs.csv")
+    assert "| A | 0.500 | 0.667 |" in text and "| B | 0.500 | 0.700‡ |" in text
 
 
 def test_names_stay_text_everywhere(tmp_path):

@@ -36,17 +36,20 @@ def shipped_figures() -> dict[str, dict[str, Figure]]:
 def read_published(path: Path) -> dict[str, dict[str, Figure]]:
     """Figures by method and then by data set name in lower case.
 
-    The first column names the data sets. Columns with "acc" in their name hold accuracies, or
-    else every column of numbers does; a column `method` makes the table long. Anything but yes in
-    a column `same_split` marks a figure as not comparable.
+    A column `dataset` names the data sets, or else the first with no other role does. Columns
+    with "acc" in their name hold accuracies, or else every column of numbers does; a column
+    `method` makes the table long. Anything but yes in a column `same_split` marks a figure as not
+    comparable.
     """
     with naming(path):
         sheet = Sheet(read_table_frame(path, Reading(header=True)), Reading())
         names = [name.lower().replace(" ", "_") for name in sheet.names]
-        columns = [k for k, name in enumerate(names) if "acc" in name and k]
-        columns = columns or [
-            k for k, name in enumerate(names) if k and sheet.is_numeric(k) and name != "same_split"
-        ]
+        free = [k for k, name in enumerate(names) if name not in ("method", "same_split")]
+        keys = [k for k in free if names[k] in ("dataset", "data_set")]
+        keys += [k for k in free if not ("acc" in names[k] and sheet.is_numeric(k))]
+        key = keys[0] if keys else 0
+        columns = [k for k in free if k != key and "acc" in names[k]]
+        columns = columns or [k for k in free if k != key and sheet.is_numeric(k)]
         values = sheet.numbers(columns)
         if not np.isfinite(values).any() or np.nanmin(values) < 0 or np.nanmax(values) > 100:
             raise InputError("Accuracies must lie between 0 and 1, or be percentages.")
@@ -54,7 +57,6 @@ def read_published(path: Path) -> dict[str, dict[str, Figure]]:
     names = [name if names.index(name) == k else f"{name} {k}" for k, name in enumerate(names)]
     lines = zip(*map(sheet.cells, range(len(names))), strict=True)
     rows = [dict(zip(names, line, strict=True)) for line in lines]
-    key = next((name for name in names if name in ("dataset", "data_set")), names[0])
     for k, column in zip(columns, values.T, strict=True):
         scale = 100 if 2 * (column > 1).sum() > np.isfinite(column).sum() else 1
         digits: Counter[str] = Counter()  # the most that each method's figures have
@@ -64,7 +66,7 @@ def read_published(path: Path) -> dict[str, dict[str, Figure]]:
         for cells, value in zip(rows, column, strict=True):
             method, same = cells.get("method", sheet.names[k]), cells.get("same_split", "yes")
             if value <= scale:  # and so neither missing nor, say, a count of wins
-                found.setdefault(method, {})[cells[key].lower()] = Figure(
+                found.setdefault(method, {})[cells[names[key]].lower()] = Figure(
                     value / scale, 0.5 * 10 ** -digits[method] / scale, same.lower() in _YES
                 )
     return found
