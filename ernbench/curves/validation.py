@@ -117,7 +117,7 @@ def _real(values: Any, what: str) -> np.ndarray:
         where = f" (first at {np.argwhere(array.imag)[0].tolist()})" if array.imag.any() else ""
         raise InputTypeError(f"{what} holds complex values{where}; only real ones can be aligned.")
     if np.ma.isMaskedArray(values):
-        return values.astype(float).filled(np.nan)
+        return np.ma.filled(values.astype(float), np.nan)
     try:
         if array.dtype.kind in "biufO":
             return array if array.dtype in (np.float32, np.float64) else array.astype(float)
@@ -199,7 +199,7 @@ def _times(
         times[k, : len(grid)] = sign * grid
     lengths[:] = _last_true(~np.isnan(times))  # times may be padded as values are
     is_sound = (np.diff(times) > 0).sum(axis=1) == np.maximum(lengths - 1, 1)
-    for k in np.flatnonzero(~is_sound | np.isinf(times).any(axis=1)):
+    for k in np.flatnonzero(~is_sound | np.isinf(times).any(axis=1)).tolist():
         _check_rising(times[k, : max(lengths[k], 2)], name(k), axis)
     return times[0] if (times == times[0]).all() else times, axis
 
@@ -255,8 +255,8 @@ def _bridged(curves: Curves, trailing_nan: str) -> Curves:
         some = int(missing.any(axis=(1, 2)).sum())
         notes.append(f"Bridged {counted(count, 'missing value')} in {counted(some, 'curve')}.")
     curves = replace(curves, values=values, lengths=lengths, trailing_nan=trailing_nan, notes=notes)
-    limits = np.c_[known.any(axis=1).argmax(axis=1), ends - 1]
-    whole = np.c_[np.zeros_like(lengths), lengths - 1]
+    limits: np.ndarray = np.c_[known.any(axis=1).argmax(axis=1), ends - 1]
+    whole: np.ndarray = np.c_[np.zeros_like(lengths), lengths - 1]
     limits = np.where(np.diff(limits) > 0, limits, whole)  # one value alone is held all along
     if (limits == whole).all():
         return curves

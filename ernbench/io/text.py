@@ -116,7 +116,8 @@ def _title_rows(head: list[Row]) -> int:
     """Rows above the table: they are narrower than it, or have text where it has its times."""
     rows = [row for _, row in head]
     filled = [len(row) - row.count("") for row in rows]
-    usual, starts_with_time = np.median(filled[len(rows) // 2 :]), _is_time(rows[len(rows) // 2][0])
+    usual = float(np.median(filled[len(rows) // 2 :]))
+    starts_with_time = _is_time(rows[len(rows) // 2][0])
     is_full = [n >= usual - (not row[0]) for n, row in zip(filled, rows, strict=True)]
     for k, row in enumerate(rows[:-1]):  # R leaves out the heading of its row names
         is_full[k] |= filled[k] == usual - 1 > 1 and not (_is_time(row[0]) or _is_text(rows[k + 1]))

@@ -158,7 +158,7 @@ def _sweep(
             offset = used - first * LANES
             row = Row(i, slot, first, last, band[i, 0], band[i, 1], offset)
             bound = Bound(tails[0, i], tails[1, i], np.float32(floor - base))
-            living = update_row(steps, ring, values, coefs, sums, costs, row, bound)
+            living = update_row(steps, ring, values, coefs, sums, costs, row, bound)  # type: ignore[call-arg]
             if enters:
                 ring[slot, 0] = values[offset] = edges[ENTER_ROW, i] - base
                 living = (0, max(living[1], 0))

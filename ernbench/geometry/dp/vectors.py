@@ -7,7 +7,8 @@ from numba import config
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_ASKED = config.CPU_FEATURES  # type: ignore[attr-defined]
+_FEATURES = get_host_cpu_features() if _ASKED is None else _ASKED
 LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4
 
 

@@ -54,7 +54,7 @@ class Outline:
         # late. It is then read as its own clock, or else the rest of the set, suggests.
         late, early = _cuts(warps)
         sides = np.broadcast_to(sides, (len(q), 1))[:, 0]
-        if (rows := np.flatnonzero(np.where(sides > 0, late, early) > _LONG_CUT)).size:
+        if (rows := np.flatnonzero(np.choose(sides > 0, (early, late)) > _LONG_CUT)).size:
             search = matcher.search.of(rows)
             prices = search.prices._replace(lean=_BARRED * np.sign(sides[rows, None]))
             barred = replace(matcher, search=replace(search, prices=prices))
