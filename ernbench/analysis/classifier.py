@@ -122,9 +122,9 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
 
 
 def _changed(model: Aligner) -> list[str]:
-    usual = type(model)().get_params()
-    own = {k: np.asarray(value, object) for k, value in model.get_params().items()}
-    return [k for k, value in own.items() if not np.array_equal(value, usual.get(k))]
+    own, usual = model.get_params(), type(model)().get_params()
+    # As objects, since NumPy 2.1 cannot compare an array of numbers with one of text.
+    return [k for k in own if not np.array_equal(own[k], np.asarray(usual.get(k), object))]
 
 
 def cross_validated(
