@@ -268,7 +268,8 @@ JOBS = {  # data sets times methods
 def test_every_suite_plans(name, tmp_path):
     jobs = plan(load_suite([f"suite={name}", f"data={tmp_path}"]), download=False)
     assert len({(job.data.name, job.method.name) for job in jobs}) == JOBS[name]
-    assert name not in ("quick", "planted", "landmarks") or not any(j.data.problem for j in jobs)
+    assert name not in ("quick", "planted") or all(job.data.files for job in jobs)
+    assert name != "landmarks" or not any(job.data.problem for job in jobs)
 
 
 @pytest.mark.parametrize(("protocol", "split"), [("inductive", "TRAIN"), ("joint", "TEST")])
