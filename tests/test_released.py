@@ -1,5 +1,6 @@
 """What a release stored, and the Python in its manual, work for ever. See released/write.py."""
 
+import json
 import re
 import runpy
 import shutil
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.testing import assert_array_equal
 
 import ernbench
 from ernbench.contract import check_method
@@ -16,27 +18,63 @@ from ernbench.contract import check_method
 RELEASES = Path(__file__).with_name("released")
 
 
-def each(pattern):
-    paths = sorted(RELEASES.glob(f"*/{pattern}"))
+def each(pattern, but=()):
+    paths = sorted(p for p in RELEASES.glob(f"*/{pattern}") if not p.name.startswith(but))
     assert paths
     return pytest.mark.parametrize("path", paths, ids=lambda p: f"{p.relative_to(RELEASES)}")
 
 
-@each("models/*.model")
-def test_a_released_model_gives_the_same_warps(path, tmp_path, monkeypatch):
-    if is_peer := path.stem.startswith("fda"):
+@pytest.fixture
+def stored(path, tmp_path, monkeypatch):
+    """The model as it was released and as today's code saves it again; the new curves, as keywords
+    of `align`; and what the release made of those."""
+    if path.stem.startswith("fda"):
         pytest.importorskip(path.stem)
     monkeypatch.syspath_prepend(path.parents[1] / "manual")
     import_module("landmark")
     then = np.load(path.with_suffix(".npz"))
     ernbench.load(path).save(tmp_path / "again")
-    for model in map(ernbench.load, (path, tmp_path / "again")):
-        assert model.warps(then["X"]) == pytest.approx(then["warps"], abs=1e-5)
+    models = [ernbench.load(path), ernbench.load(tmp_path / "again")]
+    return models, {key: then[key] for key in ("X", "t", "landmarks") if key in then}, then
+
+
+@each("models/*.model")
+def test_a_released_model_opens_whole(stored):
+    models, new, then = stored
+    for model in models:
+        result = model.align(**new)
+        assert_array_equal(result.template, then["template"])
+        assert np.isfinite(result.amplitude_distances).all()
+        if "options" in then:  # 0.1.0 noted none of these
+            assert_array_equal(result.grid, then["grid"])
+            assert result.srvfs == pytest.approx(then["srvfs"], abs=1e-6)  # scale and smoothing
+            assert result.ends == then["ends"]
+            for name, value in json.loads(then["options"].item()).items():
+                assert_array_equal(model.get_params()[name], value, name)
+
+
+@each("models/elastic*.model")
+def test_a_released_elastic_model_aligns_no_worse(stored):
+    models, new, then = stored
+
+    def landmark_error(warps):
+        scores = ernbench.score(
+            new["X"], warps, new.get("t"), then["peaks"], ends=str(then["ends"])
+        )
+        return scores["landmark_error"]
+
+    for model in models:
+        assert landmark_error(model.warps(**new)) <= landmark_error(then["warps"]) + 1e-3
+
+
+@each("models/*.model", but="elastic")
+def test_any_other_released_model_gives_the_same_warps(path, stored):
+    models, new, then = stored
+    for model in models:
+        assert model.warps(**new) == pytest.approx(then["warps"], abs=1e-5)
+        is_peer = path.stem.startswith("fda")
         kind = ernbench.Aligner if is_peer else type(model)  # the changelog's upgrade step
         assert kind.distance(model, then["X"]) == pytest.approx(then["distances"], rel=1e-3)
-        result = model.align(then["X"])
-        assert result.template == pytest.approx(then["template"])
-        assert np.isfinite(result.amplitude_distances).all()
 
 
 @each("run")

@@ -4,6 +4,7 @@ Run it once, with that release's code, and commit the folder. Never write a fold
 `test_released.py` holds every later version to what is in it.
 """
 
+import json
 import re
 import shutil
 import subprocess
@@ -24,60 +25,94 @@ datasets:
   Yoga:
 methods:
   none:
-  dpa:
-  ern: {epochs: 3}
+  elastic:
+  dpa: {penalty: [0, 4]}
+  ern: {epochs: 3, datasets: [twin, wave]}
   srvfregnet: {datasets: [twin]}
+also_planted: rough-all
 classify: true
 classes: all
-tune: false
 seeds: 2
 offline: true
 data: nowhere
 threads: 1
 """
+BRIEF = {"epochs": 3}
+TINY_DTAN = {"epochs": 3, "cells": 4, "recurrences": 2, "lr": 0.01}
+PEAKS = np.array([0.25, 0.5, 0.75])
 
 
-def curves(length, seed):
-    rng = np.random.default_rng(seed)
-    t = np.linspace(0, 1, length) ** rng.uniform(0.7, 1.4, (6, 1))
-    return np.sin(3 * np.pi * t) ** 2 * (1 + t) + rng.normal(0, 0.03, t.shape)
+def shape(t):
+    return np.exp(-(((t[..., None] - PEAKS) / 0.06) ** 2)) @ [1.0, 0.6, 1.4]
+
+
+def sample(form, length, seed):
+    """Twelve curves as keywords of `fit`, and when each has its peaks, in its own time units."""
+    rng, t = np.random.default_rng(seed), np.linspace(0, 1, length)
+    t = t**1.3 if form == "uneven" else t
+    powers = rng.uniform(0.8, 1.25, (12, 1))
+    X = shape(t**powers) + rng.normal(0, 0.02, (12, length))
+    peaks = PEAKS ** (1 / powers) * (length - 1)
+    if form == "cut":
+        stop = round(0.65 * length)
+        X[::3, stop:], peaks[::3, -1] = np.nan, np.nan
+    if form == "rotated":
+        turns = rng.integers(length, size=12)
+        X = np.array([np.roll(curve, turn) for curve, turn in zip(X, turns, strict=True)])
+        peaks = (peaks + turns[:, None]) % length
+    if form == "uneven":
+        return {"X": np.stack([X, 100 * X**2], axis=1), "t": t * (length - 1)}, peaks
+    return {"X": X} | ({"landmarks": peaks[:, :2]} if form == "marked" else {}), peaks
+
+
+def cases():
+    """By name: the method, its options, and the form of its curves."""
+    template = shape(np.linspace(0, 1, 64))
+    return {
+        "elastic": ("elastic", {}, "plain"),
+        "elastic-open": ("elastic", {"ends": "open"}, "cut"),
+        "elastic-periodic": ("elastic", {"ends": "periodic"}, "rotated"),
+        "elastic-template": ("elastic", {"template": template, "max_shift": 9}, "plain"),
+        "elastic-open-template": ("elastic", {"template": template, "ends": "open"}, "cut"),
+        "elastic-landmarks": ("elastic", {"ends": "pinned"}, "marked"),
+        "elastic-uneven-channels": ("elastic", {"penalty": 1.0}, "uneven"),
+        "shift": ("shift", {}, "cut"),
+        "shift-periodic": ("shift", {"ends": "periodic"}, "rotated"),
+        "affine": ("affine", {}, "plain"),
+        "dpa": ("dpa", {}, "plain"),
+        "dpa-open": ("dpa", {"ends": "open"}, "cut"),
+        "dpa-periodic": ("dpa", {"ends": "periodic"}, "rotated"),
+        "dpa-landmarks": ("dpa", {"penalty": 4.0}, "marked"),
+        "ern-refined": ("ern", {**BRIEF, "refine": 3, "kernel": 0.1}, "plain"),
+        "ern-cascade": ("ern-cascade", BRIEF, "plain"),
+        "rf-dtan": ("rf-dtan", TINY_DTAN, "plain"),
+        "dba": ("dba", {"window": 0.2}, "plain"),
+        "landmark": ("landmark:Landmark", {}, "plain"),
+    }
 
 
 def write_models(folder):
+    """Beside each model: new curves, their true peaks, and what the release made of them."""
     sys.path.append(str(ROOT / "examples"))
-    brief, template = {"epochs": 3}, curves(16, 2)[0]
-    tiny_dtan = {"epochs": 3, "cells": 4, "recurrences": 2, "lr": 0.01}
-    cases = {
-        "none": ("none", {}),
-        "dpa": ("dpa", {}),
-        "dpa-template": ("dpa", {"template": template, "penalty": 0.5, "max_shift": 4}),
-        "dpa-uneven-channels": ("dpa", {"derivative": 1, "smoothing": 0.03}),
-        "ern": ("ern", brief),
-        "ern-refined": ("ern", {**brief, "refine": 3}),
-        "ern-tl": ("ern-tl", brief),
-        "ern-tl-all": ("ern-tl-all", brief),
-        "ern-cascade": ("ern-cascade", brief),
-        "srvfregnet": ("srvfregnet", brief),
-        "dtan": ("dtan", tiny_dtan),
-        "dtan-smooth": ("dtan-smooth", tiny_dtan),
-        "rf-dtan": ("rf-dtan", tiny_dtan),
-        "softdtw": ("softdtw", {}),
-        "dba": ("dba", {}),
-        "fdasrsf": ("fdasrsf", {}),
-        "fdars": ("fdars", {}),
-        "landmark": ("landmark:Landmark", {}),
-    }
-    folder.mkdir()
-    for name, (method, options) in cases.items():
-        length, t = 48 if method == "srvfregnet" else 16, None
-        X, new = curves(length, 0), curves(length, 1)
-        if name == "dpa-uneven-channels":
-            X, new = (np.stack([values, values**2], axis=1) for values in (X, new))
-            t = np.linspace(0, 1, length) ** 1.5
-        model = ernbench.make(method, **options).fit(X, t=t)
+    folder.mkdir(parents=True)
+    for name, (method, options, form) in cases().items():
+        length = 24 if method in ("ern-cascade", "rf-dtan") else 64
+        (training, _), (new, peaks) = sample(form, length, 0), sample(form, length, 1)
+        model = ernbench.make(method, **options).fit(**training)
         model.save(folder / f"{name}.model")
-        results = {"warps": model.warps(new), "distances": model.distance(new)}
-        np.savez(folder / f"{name}.npz", X=new, template=model.template_, **results)
+        result = model.align(**new)
+        np.savez_compressed(
+            folder / f"{name}.npz",
+            **new,
+            peaks=peaks,
+            warps=result.warps,
+            distances=model.distance(new["X"], new.get("t")),
+            template=model.template_,
+            grid=result.grid,
+            srvfs=result.srvfs,
+            ends=result.ends,
+            options=json.dumps(model.get_params(), default=np.ndarray.tolist),
+        )
 
 
 def write_run(folder):
