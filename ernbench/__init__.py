@@ -4,7 +4,7 @@ import os
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Torch's threads otherwise spin while they wait, and with one core busy a small network trains 5 to
 # 30 times slower. OpenMP reads this when torch loads.
