@@ -1,20 +1,19 @@
 import os
-import subprocess
+import shutil
 import sys
 
-import numpy as np
 import pytest
 from hypothesis import settings
 
 from ernbench.datasets.simulation import warped
+from tests.processes import ROOT
+from tests.samples import write_dataset
 
 os.environ["ERNBENCH_OFFLINE"] = "true"
 os.environ.pop("ERNBENCH_DATA", None)
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
-
-COMMAND = [sys.executable, "-P", "-m", "ernbench"]
 
 
 @pytest.fixture
@@ -39,20 +38,20 @@ def cli(tmp_path, monkeypatch, capsys):
     return run
 
 
-def python(code, **environment):
-    """What a new interpreter prints."""
-    done = subprocess.run(
-        [sys.executable, "-c", code], env=os.environ | environment, capture_output=True, text=True,
-        check=False,
-    )  # fmt: skip
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """A working folder with the data sets A and B, a suite of both, and some plug-ins."""
+    write_dataset(tmp_path / "data", "A")
+    write_dataset(tmp_path / "data", "B", seed=1)
+    for plug_in in ("tests/faulty.py", "examples/landmark.py"):
+        shutil.copy(ROOT / plug_in, tmp_path)
+    (tmp_path / "suite.yaml").write_text("datasets: [A, B]\nmethods: [none, dpa]\n")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
 
 
-def write_dataset(root, name, seed=0, n=8, length=48):
-    """A data set in the archive's layout, with two classes that are easy to tell apart."""
-    (root / name).mkdir(parents=True, exist_ok=True)
-    for k, split in enumerate(("TRAIN", "TEST")):
-        curves = [warped(n, length, 2 * seed + k, shape)[0] for shape in ("twin", "wave")]
-        table = np.column_stack([np.repeat([2, 10], n), np.vstack(curves)])
-        np.savetxt(root / name / f"{name}_{split}.tsv", table, delimiter="\t", fmt="%.6g")
+@pytest.fixture
+def small_home(home):
+    """The same, with a suite of A alone."""
+    (home / "suite.yaml").write_text("datasets: [A]\nmethods: [none, dpa]\n")
+    return home

@@ -5,13 +5,12 @@ import re
 import subprocess
 import sys
 from importlib import import_module
-from pathlib import Path
 
 import pytest
 
 import ernbench
+from tests.processes import ROOT
 
-ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "results/README.md"]
 WITH_PYTHON = sorted(page for page in PAGES if "```python" in page.read_text())
 WITH_EXAMPLES = sorted(

@@ -1,0 +1,58 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import ernbench
+from ernbench.datasets.simulation import warped
+
+
+def test_aligned_is_the_curve_after_its_warp(X):
+    result, t = ernbench.align(X), np.linspace(0, 1, 64)
+    expected = [np.interp(warp, t, curve) for warp, curve in zip(result.warps, X, strict=True)]
+    assert result.aligned == pytest.approx(np.array(expected))
+    assert result.apply(2 * X) == pytest.approx(2 * result.aligned)
+    assert np.all(np.diff(result.history) <= 1e-6)
+    with pytest.raises(ValueError, match="sampled as the curves"):
+        result.apply(X[:3])
+
+
+def test_a_frame_keeps_its_labels(X):
+    frame = pd.DataFrame(X, [f"c{k}" for k in range(12)], [f"{k / 2}" for k in range(64)])
+    result = ernbench.align(frame)
+    assert result.to_frame().index.equals(frame.index) and result.t[-1] == 31.5
+    assert result.to_frame("warps").columns.equals(frame.columns)
+    assert len(result.plot().axes) == 5
+    assert set(ernbench.align(frame.assign(sex="F")).table().sex) == {"F"}
+    with pytest.raises(ValueError, match="Row 0, column '1.0': 'lost'"):
+        ernbench.align(frame.assign(**{"1.0": "lost"}))
+
+
+def test_amplitude_distances_are_to_the_mean_that_was_optimised():
+    X, new = (warped(12, 80, seed, noise=0.05)[0] for seed in (0, 1))
+    model = ernbench.make("dpa").fit(X)
+    assert model.align(new).amplitude_distances == pytest.approx(model.distance(new))
+    for method, options in (("dpa", {}), ("ern", {"epochs": 2}), ("none", {"refine": 9})):
+        result = ernbench.align(X, method, **options)
+        assert result.srvfs.shape == (12, 1, 79)
+        assert np.abs(result.aligned_srvfs.mean(axis=0) - result.mean_srvf).mean() < 0.15
+
+
+@pytest.mark.filterwarnings("ignore::ernbench.support.DataNote")
+@pytest.mark.parametrize("method", ["elastic", "dpa", "shift", "affine"])
+def test_nothing_unobserved_reaches_a_mean_a_score_a_table_or_a_figure(method):
+    """The cut records stop on the way up, so the value that they hold is far from the others'."""
+    t = np.arange(120.0)
+    whole = np.sin(t / 7) + np.exp(-(((t - 30) / 5) ** 2)) + t / 60
+    result = ernbench.align([whole] * 5 + [whole[:82]] * 3, method, ends="open")
+    seen = result.observed
+    assert seen[:5].all() and seen[5:, :80].all() and not seen[5:, 85:].any()
+    assert result.aligned[5:, 90:] == pytest.approx(whole[81])
+    assert result.template == pytest.approx(whole, abs=0.05)
+    scores = result.scores()
+    assert max(scores["variance"], scores["centred_variance"]) < 1e-3 * scores["variance_before"]
+    assert scores["elastic_variance"] < 0.05 * scores["elastic_variance_before"]
+    assert result.amplitude_distances.max() < 0.5 and result.phase_distances.max() < 0.2
+    assert np.array_equal(result.to_frame().isna(), ~seen)
+    drawn = result.sketch()
+    assert np.array_equal(np.isnan(drawn["after"][:, 0]), ~seen)
+    assert drawn["after_band"].max() < 0.05 and np.isnan(drawn["before"][5:, 0, 85:]).all()

@@ -1,0 +1,25 @@
+"""The scripts in examples/ run, and find what they say."""
+
+import runpy
+
+from tests.processes import ROOT
+
+
+def run_example(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = runpy.run_path(str(ROOT / f"examples/{name}.py"))
+    assert list(tmp_path.glob(f"{name}*.png"))
+    return names
+
+
+def test_the_ecg_example(tmp_path, monkeypatch):
+    names = run_example("ecg", tmp_path, monkeypatch)
+    assert names["spread_after"] < 0.5 * names["spread_before"] and len(names["beats"]) == 52
+
+
+def test_the_gait_example(tmp_path, monkeypatch):
+    assert run_example("gait", tmp_path, monkeypatch)["feet"].amplitude_p < 0.05
+
+
+def test_the_force_example(tmp_path, monkeypatch):
+    assert 0.02 < run_example("force", tmp_path, monkeypatch)["found"].amplitude_p < 0.05

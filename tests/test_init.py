@@ -1,0 +1,11 @@
+from tests.processes import python
+
+
+def test_imports_are_lazy():
+    printed = python("""
+import sys, ernbench, ernbench.cli
+print("numpy" in sys.modules, "numba" in sys.modules)
+ernbench.align([[0, 1, 0, 0], [0, 0, 1, 0]]).scores()
+print("torch" in sys.modules)
+""")
+    assert printed.split() == ["False"] * 3
