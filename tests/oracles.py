@@ -61,10 +61,10 @@ class PlainErn(nn.Module):
         self.layers = nn.Sequential()
         for conv, norm in zip(convs, norms, strict=True):
             outputs, inputs, width = conv.weight.shape
-            own = nn.Conv1d(inputs, outputs, width, padding=width // 2), nn.BatchNorm1d(outputs)
-            for layer, source in zip(own, (conv, norm), strict=True):
+            plain = nn.Conv1d(inputs, outputs, width, padding=width // 2), nn.BatchNorm1d(outputs)
+            for layer, source in zip(plain, (conv, norm), strict=True):
                 layer.to(conv.weight.dtype).load_state_dict(source.state_dict())
-            self.layers.extend([own[0], nn.ReLU(), own[1]])
+            self.layers.extend([plain[0], nn.ReLU(), plain[1]])
 
     def forward(self, curves):
         rises = self.layers(curves).mean(dim=2)[:, 1:].softmax(dim=1)

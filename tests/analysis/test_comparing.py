@@ -30,7 +30,7 @@ def test_timing_does_not_pass_for_amplitude_in_large_groups():
         ernbench.compare(two_peaks(k, 200, 3, noise=0.08), groups, permutations=199)
         for k in range(15)
     ]
-    assert sum(own.amplitude_p <= 0.05 for own in found) <= 3
+    assert sum(comparison.amplitude_p <= 0.05 for comparison in found) <= 3
 
 
 @pytest.mark.parametrize("design", ["curves", "subjects", "paired", "ignored"])

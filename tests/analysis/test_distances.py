@@ -38,10 +38,10 @@ def test_the_distance_to_a_flat_curve_is_the_norm(X):
 @pytest.mark.parametrize("method", ["dpa", "elastic", "shift"])
 def test_distances_see_through_a_cut_or_a_turn(method, ends):
     t = np.arange(100) / 100
-    own = np.sin(2 * np.pi * t) + np.sin(6 * np.pi * t + 1) + 0.6 * np.sin(10 * np.pi * t)
+    whole = np.sin(2 * np.pi * t) + np.sin(6 * np.pi * t + 1) + 0.6 * np.sin(10 * np.pi * t)
     other = 3 * np.exp(-(((t - 0.5) / 0.1) ** 2))
-    varied = [own[:70], own[25:]] if ends == "open" else [np.roll(own, k) for k in (31, 60)]
-    X = [own, *varied, own + 0.01 * t * (1 - t), other]
+    varied = [whole[:70], whole[25:]] if ends == "open" else [np.roll(whole, k) for k in (31, 60)]
+    X = [whole, *varied, whole + 0.01 * t * (1 - t), other]
     found = ernbench.distances(X, method=method, ends=ends)
     assert found == pytest.approx(found.T) and not found.diagonal().any()
     assert found[0, 1:3].max() < 0.4 * found[:3, 4].min()

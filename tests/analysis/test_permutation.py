@@ -16,7 +16,10 @@ def test_p_values_match_the_enumeration_of_all_labellings():
         [[k not in first for k in range(7)] for first in combinations(range(7), 3)], int
     )
     variance = values[:, 0].var(axis=0)
-    gaps = [values[own == 1, 0].mean(axis=0) - values[own == 0, 0].mean(axis=0) for own in every]
+    gaps = [
+        values[labels == 1, 0].mean(axis=0) - values[labels == 0, 0].mean(axis=0)
+        for labels in every
+    ]
     statistics = np.square(gaps) / (variance + 1.5 * variance.mean())
     expected = (statistics.max(axis=1)[:, None] >= statistics[0] - 1e-12).mean(axis=0)
     assert permuting.test(permuting.Design.of(groups, None), values, every).p == pytest.approx(

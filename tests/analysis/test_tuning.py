@@ -16,7 +16,7 @@ SPACE = {"a": [0, 1, 2], "b": [0, 1, 2, 3], "c": [0, 1]}
 def test_a_search_spends_its_budget_on_different_tries(budget, seed):
     losses = np.random.default_rng(seed).random((3, 4, 2))
     tries = search(SPACE, budget, lambda options: losses[*options.values()])
-    points = [tuple(own.options.values()) for own in tries]
+    points = [tuple(attempt.options.values()) for attempt in tries]
     assert len(set(points)) == len(points) == min(budget, 24) and points[0] == (0, 0, 0)
     assert losses[*best(tries).values()] == min(losses[point] for point in points)
     assert budget < 24 or set(points) == set(product(*SPACE.values()))
@@ -24,7 +24,7 @@ def test_a_search_spends_its_budget_on_different_tries(budget, seed):
 
 def test_a_search_keeps_what_helps_and_goes_through_the_options():
     tries = search(SPACE, 5, lambda o: -o["a"] + o["b"] - o["c"])
-    points = ["".join(map(str, own.options.values())) for own in tries]
+    points = ["".join(map(str, attempt.options.values())) for attempt in tries]
     assert points == ["000", "100", "110", "101", "201"]
     assert search(SPACE, 1, float) == search({"a": [3]}, None, float) == []
 

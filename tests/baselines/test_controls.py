@@ -18,9 +18,9 @@ def suite_error(suite, method, *settings):
     by_field = {}
     for data in data_specs(load_suite([f"suite={suite}", *settings]), download=False):
         for task in tasks(data, "joint", *load_splits(data)):
-            own = task.scored()
-            warps = ernbench.align(own.curves, method).warps
-            found = truth.scores(warps, own.landmarks, own.true_warps, own.curves.step)
+            scored = task.scored()
+            warps = ernbench.align(scored.curves, method).warps
+            found = truth.scores(warps, scored.landmarks, scored.true_warps, scored.curves.step)
             error = found.get("landmark_error") or found["warp_error"] / found["warp_error_before"]
             by_field.setdefault(data.field or data.name, []).append(error)
     return gmean([gmean(errors) for errors in by_field.values()])

@@ -15,8 +15,8 @@ def test_dtans_fused_pooling_equals_torchs_three_steps(length):
         return torch.nn.functional.max_pool2d(norm(x).relu(), (1, 2))
 
     for step in (normalised_and_pooled, plain):
-        norm, own = torch.nn.BatchNorm2d(19).double(), x.clone().requires_grad_()
+        norm, leaf = torch.nn.BatchNorm2d(19).double(), x.clone().requires_grad_()
         norm.weight.data, norm.bias.data = weights.double()
-        (out := step(own, norm)).backward(gradient)
-        found.append([out, own.grad, norm.weight.grad, norm.bias.grad, *[*norm.buffers()][:2]])
+        (out := step(leaf, norm)).backward(gradient)
+        found.append([out, leaf.grad, norm.weight.grad, norm.bias.grad, *[*norm.buffers()][:2]])
     assert_close(*found)

@@ -33,8 +33,8 @@ also_planted: kinked-white
         assert table[score]["r"].tolist() == pytest.approx(
             table[score]["dpa"].tolist(), 1e-3, nan_ok=True
         )
-    own = ernbench.score(X, ernbench.align(X, "dpa").warps, TIMES, MARKS)
-    assert table.landmark_error["dpa", "mine"] == pytest.approx(own["landmark_error"])
+    direct = ernbench.score(X, ernbench.align(X, "dpa").warps, TIMES, MARKS)
+    assert table.landmark_error["dpa", "mine"] == pytest.approx(direct["landmark_error"])
     assert table.fit_seconds["r"].isna().all()
 
     Path("tasks", index.warps[0]).write_text("0,1\n")

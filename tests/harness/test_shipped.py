@@ -13,9 +13,9 @@ from tests.runs import jobs
 @pytest.mark.parametrize("method", list(methods()))
 def test_shipped_settings_come_from_four_tries_of_todays_search(method):
     model, stored = ernbench.make(method), json.loads(shipped.STORED.read_text()).get(method, [])
-    errors = iter(own["error"] for own in stored)
+    errors = iter(attempt["error"] for attempt in stored)
     tries = search(space_of(model), 4, lambda _: next(errors))
-    assert [own.options for own in tries] == [own["options"] for own in stored]
+    assert [attempt.options for attempt in tries] == [attempt["options"] for attempt in stored]
     assert len(tries) == 4 * (catalogue.entry(model).benchmark_role != "control")
 
 

@@ -14,6 +14,6 @@ def test_a_method_is_fitted_on_the_split_that_the_protocol_names(home, protocol,
     assert run_suite(load_suite([*SETTINGS, *settings]), say=lambda _: None)
     (record,) = load_run(home / "out")
     told = [float(line.split()[1]) for line in record.log.splitlines() if line.startswith("fit")]
-    train, own = (np.loadtxt(f"data/A/A_{name}.tsv")[:, 1:] for name in ("TRAIN", split))
-    assert told[-3:] == pytest.approx([own[:8].sum(), train[8:].sum(), train[:8].sum()])
+    train, fitted = (np.loadtxt(f"data/A/A_{name}.tsv")[:, 1:] for name in ("TRAIN", split))
+    assert told[-3:] == pytest.approx([fitted[:8].sum(), train[8:].sum(), train[:8].sum()])
     assert set(told[1:-2]) == {told[1]}  # a short fit is timed several times

@@ -44,13 +44,13 @@ def test_a_list_is_swept_and_its_best_value_is_used(small_home, cli):
 
 def test_validation_never_sees_a_truth_that_is_scored(small_home):
     (job,) = jobs("methods=dpa", "datasets=force")
-    (own,) = validation_sets(job.data, load_splits(job.data)[0])
-    np.testing.assert_equal(own.landmarks, annotated.load("force", "development")[1])
+    (validation,) = validation_sets(job.data, load_splits(job.data)[0])
+    np.testing.assert_equal(validation.landmarks, annotated.load("force", "development")[1])
     (job,) = jobs("methods=dpa", "planted=rough-all")
     marked = replace(load_splits(job.data)[0], landmarks=np.full((16, 1), 0.5))
     for data in (job.data, job.data.model_copy(update={"planted": []})):
-        (own,) = validation_sets(data, marked)
-        assert own.landmarks is None and own.true_warps.shape == (24, 48)
+        (validation,) = validation_sets(data, marked)
+        assert validation.landmarks is None and validation.true_warps.shape == (24, 48)
 
 
 def test_candidates_may_be_tuples_and_numpy_numbers(small_home, cli):
@@ -63,4 +63,6 @@ def test_candidates_may_be_tuples_and_numpy_numbers(small_home, cli):
     )
     assert cli(*RUN, "methods=odd:M", "budget=4", "classify=true")[0] == 0
     tries = load_run(small_home / "out")[0].validation
-    assert tries[2]["options"]["pair"] == [3, 4] and max(own["error"] for own in tries) < 100
+    assert (
+        tries[2]["options"]["pair"] == [3, 4] and max(attempt["error"] for attempt in tries) < 100
+    )

@@ -41,15 +41,15 @@ def readings(path, **options):
     try:
         return [as_curves(ernbench.read(path, **options)).values[:, 0]]
     except InputError as error:
-        further = [own for own in answers(str(error)) if not own.keys() & options.keys()]
+        further = [answer for answer in answers(str(error)) if not answer.keys() & options.keys()]
         assert further or options, error
-        return [X for own in further for X in readings(path, **options, **own)]
+        return [X for answer in further for X in readings(path, **options, **answer)]
 
 
 def is_read_back(seed):
     with tempfile.TemporaryDirectory() as folder:
         X, path = saved(seed, Path(folder))
-        return any(own.shape == X.shape and np.allclose(own, X) for own in readings(path))
+        return any(curves.shape == X.shape and np.allclose(curves, X) for curves in readings(path))
 
 
 @settings(max_examples=300)

@@ -17,8 +17,8 @@ def test_the_fused_network_equals_the_plain_one(tile, width, monkeypatch):
     for _ in range(2):
         warps = fused(curves), plain(curves)
         assert_close(*warps)
-        for own in warps:
-            elastic_loss(curves, own, None).backward()
+        for found in warps:
+            elastic_loss(curves, found, None).backward()
     assert_close([p.grad for p in fused.parameters()], [p.grad for p in plain.parameters()])
     assert_close(list(fused.buffers()), list(plain.buffers()))
     assert_close(fused.eval()(curves), plain.eval()(curves))

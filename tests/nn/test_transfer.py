@@ -13,7 +13,7 @@ def test_transfer_freezes_the_early_layers_or_none():
 
 
 def test_transfer_starts_from_a_users_model(X, tmp_path):
-    own = ernbench.make("ern", epochs=2).fit(X)
-    own.save(tmp_path / "own")
-    model = ernbench.make("ern-tl", epochs=1, pretrained=tmp_path / "own").fit(X)
-    assert_close(model.module_.features[0].weight, own.module_.features[0].weight)
+    source = ernbench.make("ern", epochs=2).fit(X)
+    source.save(tmp_path / "source")
+    model = ernbench.make("ern-tl", epochs=1, pretrained=tmp_path / "source").fit(X)
+    assert_close(model.module_.features[0].weight, source.module_.features[0].weight)

@@ -21,7 +21,7 @@ def test_a_column_that_could_name_curves_or_channels_is_asked_about(tmp_path):
     )
     with pytest.raises(InputError) as asked:
         read(tmp_path, text)
-    shapes = [np.shape(read(tmp_path, text, **own).X) for own in answers(str(asked.value))]
+    shapes = [np.shape(read(tmp_path, text, **answer).X) for answer in answers(str(asked.value))]
     assert shapes == [(8, 41), (4, 2, 41)]
 
 
