@@ -12,7 +12,6 @@ from tests.samples import seasons, three_peaks
 pytestmark = pytest.mark.filterwarnings("error::ernbench.support.DataNote")
 
 
-@pytest.mark.filterwarnings("ignore::ernbench.support.DataNote")
 @pytest.mark.parametrize("ends", ["open", "periodic"])
 def test_a_results_warps_score_as_the_result_does(ends):
     X = seasons(40)[0] if ends == "periodic" else [resample(x, 150) for x in three_peaks()[0]]

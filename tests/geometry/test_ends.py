@@ -8,8 +8,6 @@ from hypothesis import strategies as st
 from ernbench.datasets.simulation import warped
 from ernbench.geometry.ends import ENDS, OPEN, PERIODIC
 
-pytestmark = pytest.mark.filterwarnings("ignore::ernbench.support.DataNote")
-
 
 @given(st.sampled_from(list(ENDS.values())), st.integers(0, 999))
 def test_carrying_there_and_back_changes_nothing(ends, seed):

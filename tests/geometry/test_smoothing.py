@@ -7,7 +7,6 @@ from ernbench.datasets.simulation import warped
 from ernbench.geometry.smoothing import choose_bandwidth, smooth, smooth_round
 
 
-@pytest.mark.filterwarnings("ignore::ernbench.support.DataNote")
 def test_periodic_smoothing_is_the_penalised_fit_on_a_circle():
     values, bandwidth = np.random.default_rng(0).normal(size=12), 0.05
     second = np.roll(np.eye(12), 1, 0) - 2 * np.eye(12) + np.roll(np.eye(12), -1, 0)

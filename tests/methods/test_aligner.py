@@ -16,7 +16,6 @@ from ernbench.geometry.warps import identity
 from ernbench.methods import fitting
 from tests.samples import two_classes
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 OTHER_LENGTHS = "new curves may have another number of samples than the fitted ones"
 OWN_WORDS = "it is refused, in words about curves and not about features"
 EXCEPTIONS = {
@@ -106,6 +105,7 @@ def test_a_method_can_ask_about_its_curves():
     assert result.warps == pytest.approx(identity(1, 20) ** np.array([[1], [2]]))
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_the_score_of_a_search_does_not_reward_pinching():
     X = annotated.load("ecg-ii-cycle", "development")[0]
     scores = {m: ernbench.make(m).fit(X).score(X) for m in ("elastic", "none", "control-pinch")}

@@ -9,7 +9,6 @@ from tests.report.stored import record, report
 from tests.samples import write_dataset
 
 
-@pytest.mark.filterwarnings("ignore::ernbench.support.DataNote")
 def test_cut_and_rotated_tasks_stay_out_of_a_suites_ranking(cli, tmp_path):
     write_dataset(tmp_path, "A")
     settings = "run", "suite=planted", f"data={tmp_path}", "datasets=A", "methods=none,dpa"

@@ -13,7 +13,6 @@ from ernbench.scores.truth import warp_error
 GRID = np.linspace(0, 1, 101)
 
 
-@pytest.mark.filterwarnings("ignore::ernbench.support.DataNote")
 def test_leaving_a_part_out_does_not_lower_the_warp_error():
     truth = warped(10, 60, 0)[1]
     still, narrow = identity(10, 60), 0.4 + 0.01 * identity(10, 60)
