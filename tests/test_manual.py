@@ -52,5 +52,4 @@ def test_the_site_builds_without_a_warning_and_has_every_public_name(tmp_path):
     built = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     assert built.returncode == 0, built.stderr
     reference = (tmp_path / "docs/reference.html").read_text("utf-8")
-    for name in ernbench.__all__:
-        assert f'id="{getattr(ernbench, name).__module__}.{name}"' in reference
+    assert set(ernbench.__all__) <= set(re.findall(r'<h3 id="ernbench[\w.]*\.(\w+)"', reference))

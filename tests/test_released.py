@@ -4,8 +4,10 @@ import json
 import re
 import runpy
 import shutil
-from importlib import import_module
+import sys
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
@@ -25,13 +27,19 @@ def each(pattern, but=()):
 
 
 @pytest.fixture
-def stored(path, tmp_path, monkeypatch):
+def plug_in(path, monkeypatch):
+    """Makes `landmark` the module of this release, whichever one was imported before."""
+    spec = spec_from_file_location("landmark", path.parents[1] / "manual/landmark.py")
+    monkeypatch.setitem(sys.modules, "landmark", module := module_from_spec(spec))
+    spec.loader.exec_module(module)
+
+
+@pytest.fixture
+def stored(path, plug_in, tmp_path):
     """The model as it was released and as today's code saves it again; the new curves, as keywords
     of `align`; and what the release made of those."""
     if path.stem.startswith("fda"):
         pytest.importorskip(path.stem)
-    monkeypatch.syspath_prepend(path.parents[1] / "manual")
-    import_module("landmark")
     then = np.load(path.with_suffix(".npz"))
     ernbench.load(path).save(tmp_path / "again")
     models = [ernbench.load(path), ernbench.load(tmp_path / "again")]
@@ -97,9 +105,8 @@ def test_a_released_run_gives_the_same_figures(path, cli):
 
 
 @each("manual/*.py")
-def test_the_python_of_a_released_manual_runs(path, tmp_path, monkeypatch):
+def test_the_python_of_a_released_manual_runs(path, plug_in, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(path.parent)
     names = runpy.run_path(str(path))
     if "Landmark" in names:
         check_method("landmark:Landmark")
@@ -108,16 +115,39 @@ def test_the_python_of_a_released_manual_runs(path, tmp_path, monkeypatch):
         assert scores["centred_variance"] < 0.5 * scores["variance_before"]
 
 
+IN_THE_REFERENCE = [
+    "ernbench.analysis.classifier.NearestTemplate",
+    "ernbench.analysis.clustering.ElasticClustering",
+    "ernbench.analysis.clustering.cluster",
+    "ernbench.analysis.comparing.compare",
+    "ernbench.analysis.distances.distances",
+    "ernbench.analysis.scoring.score",
+    "ernbench.curves.alignment.Alignment",
+    "ernbench.io.files.read",
+    "ernbench.methods.aligner.Aligner",
+    "ernbench.methods.registry.align",
+    "ernbench.methods.registry.load",
+    "ernbench.methods.registry.make",
+    "ernbench.nn.ern.ElasticRegNet",
+]
+
+
+@pytest.mark.parametrize("name", IN_THE_REFERENCE)
+def test_a_name_in_a_released_reference_imports_by_both_its_paths(name):
+    assert resolve_name(name) is getattr(ernbench, name.rpartition(".")[2])
+
+
 @pytest.mark.parametrize(
     "name",
     [
-        "ernbench.nn.network.Network",
         "ernbench.contract.check_method",
-        "ernbench.support.Unsuitable",
-        "ernbench.support.DataNote",
+        "ernbench.datasets.annotated.load",
+        "ernbench.methods.with_ends.WithEnds",
+        "ernbench.nn.network.Network",
         "ernbench.records.Record",
+        "ernbench.support.DataNote",
+        "ernbench.support.Unsuitable",
     ],
 )
-def test_a_name_in_a_released_manual_has_not_moved(name):
-    module, _, attribute = name.rpartition(".")
-    assert getattr(import_module(module), attribute).__module__ == module
+def test_a_name_in_a_released_manual_imports_from_where_it_was_shown(name):
+    assert callable(resolve_name(name))
