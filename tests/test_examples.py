@@ -14,7 +14,7 @@ def run_example(name, tmp_path, monkeypatch):
 
 def test_the_ecg_example(tmp_path, monkeypatch):
     names = run_example("ecg", tmp_path, monkeypatch)
-    assert names["spread_after"] < 0.5 * names["spread_before"] and len(names["beats"]) == 52
+    assert names["spread_after"] < 0.15 * names["spread_before"] and len(names["beats"]) == 52
 
 
 def test_the_gait_example(tmp_path, monkeypatch):
@@ -22,4 +22,7 @@ def test_the_gait_example(tmp_path, monkeypatch):
 
 
 def test_the_force_example(tmp_path, monkeypatch):
-    assert 0.02 < run_example("force", tmp_path, monkeypatch)["found"].amplitude_p < 0.05
+    """The later steps brake harder: their force is the lower one early in the stance."""
+    found = run_example("force", tmp_path, monkeypatch)["found"]
+    braking = found.intervals.query("kind == 'amplitude' and at < 50")
+    assert set(braking.lower) == {"last four"}

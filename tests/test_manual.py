@@ -27,7 +27,7 @@ def test_the_manuals_python_runs(page, tmp_path, monkeypatch):
     for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
         exec(block, names)
     scores = names["result"].scores()
-    assert scores["centred_variance"] < 0.5 * scores["variance_before"]
+    assert scores["centred_variance"] < 0.2 * scores["variance_before"]
 
 
 @pytest.mark.parametrize("module", WITH_EXAMPLES)

@@ -112,7 +112,7 @@ def test_the_python_of_a_released_manual_runs(path, plug_in, tmp_path, monkeypat
         check_method("landmark:Landmark")
     else:
         scores = names["result"].scores()
-        assert scores["centred_variance"] < 0.5 * scores["variance_before"]
+        assert scores["centred_variance"] < 0.2 * scores["variance_before"]
 
 
 IN_THE_REFERENCE = [

@@ -25,7 +25,7 @@ def test_a_results_warps_score_as_the_result_does(ends):
 def test_scores_agree_with_an_alignments_own():
     result = ernbench.align(X)
     assert ernbench.score(X, result.warps) == pytest.approx(result.scores())
-    assert EXPECTED["warp_error"] < 0.002 and EXPECTED["landmark_error"] < 0.3
+    assert EXPECTED["warp_error"] < 2e-4 and EXPECTED["landmark_error"] < 0.08
 
 
 @pytest.mark.parametrize(

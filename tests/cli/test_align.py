@@ -19,7 +19,7 @@ def test_what_was_aligned_is_what_is_scored_and_written(cli):
     heights = pd.DataFrame(rates.cumsum(axis=1) / 2, columns=np.arange(100) / 2).rename_axis("id")
     scores = align(heights, derivative=1).scores()
     assert scores["variance_before"] == pytest.approx(rates.var(axis=0).mean(), rel=0.02)
-    assert scores["variance"] < 0.3 * scores["variance_before"]
+    assert scores["variance"] < 0.03 * scores["variance_before"]
     heights.to_csv("heights.csv")
     printed = cli("align", "heights.csv", "--derivative", "1", "--check")[1]
     assert "Of the derivative" in printed and "Expect a timing error" in printed

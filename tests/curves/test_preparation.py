@@ -22,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 ])  # fmt: skip
 def test_units_and_types_do_not_matter(change, method, params):
     X = warped(12, 64, 0, "chirp")[0]
-    assert gap(align(change(X), method, **params).warps, align(X, method, **params).warps) < 0.01
+    assert gap(align(change(X), method, **params).warps, align(X, method, **params).warps) < 1e-3
 
 
 @pytest.mark.parametrize("t", [
@@ -40,7 +40,7 @@ def test_an_uneven_grid():
     even = warped(10, 1000, 0, "wave")[0]
     result = align([np.interp(t, np.linspace(0, 1, 1000), row) for row in even], t=t)
     expected = [np.interp(t, np.linspace(0, 1, 1000), row) for row in align(even).warps]
-    assert gap(result.warps, expected) < 0.01 and result.t == pytest.approx(t)
+    assert gap(result.warps, expected) < 1e-3 and result.t == pytest.approx(t)
 
 
 def test_noisy_curves_at_their_own_times_are_not_upsampled_past_the_smoothing():
@@ -50,7 +50,7 @@ def test_noisy_curves_at_their_own_times_are_not_upsampled_past_the_smoothing():
     model = ernbench.make("dpa")
     result = model.fit_align([curve[t] for curve, t in zip(X, times, strict=True)], t=times)
     assert model.preparation_.length < 400
-    assert warp_error(resample(truth, 150), result.warps) < 0.015
+    assert warp_error(resample(truth, 150), result.warps) < 0.004
 
 
 def test_noise_is_seen_in_curves_of_unequal_length():
@@ -61,7 +61,7 @@ def test_noise_is_seen_in_curves_of_unequal_length():
 def test_channels_share_a_warp_whatever_their_units(X, method, params):
     plain = align(np.stack([X, X**2, 0 * X], axis=1), method, **params)
     scaled = align(np.stack([X, 1000 * X**2, 0 * X + 0.3], axis=1), method, **params)
-    assert plain.aligned.shape == (12, 3, 64) and gap(plain.warps, scaled.warps) < 0.01
+    assert plain.aligned.shape == (12, 3, 64) and gap(plain.warps, scaled.warps) < 1e-3
 
 
 def test_monotone_curves_get_a_hint_that_works():
@@ -74,4 +74,4 @@ def test_monotone_curves_get_a_hint_that_works():
 def test_noise_is_not_aligned_by_default():
     noisy, truth = warped(20, 150, 0, noise=0.1)
     errors = [warp_error(truth, align(noisy, smoothing=s).warps) for s in ("auto", 0)]
-    assert errors[0] < 0.5 * errors[1]
+    assert errors[0] < 0.15 * errors[1]

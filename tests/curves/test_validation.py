@@ -4,7 +4,7 @@ import pytest
 import ernbench
 from ernbench import align, make
 from ernbench.datasets.simulation import SHAPES
-from ernbench.support import DataNote
+from ernbench.support import DataNote, InputError
 from tests.measures import gap
 from tests.samples import GRID
 
@@ -67,7 +67,7 @@ def test_a_transposed_array_is_recognised(X):
 
 @pytest.mark.parametrize("bad", [[], None, "text", np.zeros((2, 2, 2, 2)), [[1.0]], [["a", "b"]]])
 def test_nonsense_is_refused(bad):
-    with pytest.raises((ValueError, TypeError)):
+    with pytest.raises(InputError):
         align(bad)
 
 

@@ -12,4 +12,4 @@ def test_classifying_changes_no_alignment_score(home, cli):
     for classify in ("false", "true"):
         cli(*RUN, "methods=ern", "methods.ern.epochs=2", "datasets=A", f"classify={classify}")
         found.append(results().loc[0])
-    assert found[0].variance == found[1].variance and found[1].accuracy > 0.5
+    assert found[0].variance == found[1].variance and found[1].accuracy > 0.9

@@ -21,6 +21,8 @@ def test_a_run_from_end_to_end(home, cli):
     assert table.label.tolist()[:2] == [2, 10] and (table.accuracy > 0.8).all()
     aligners = table.query("method != 'none'")
     assert (aligners.variance < aligners.variance_before).all()
+    dpa = table.query("method == 'dpa'")
+    assert (dpa.variance < 0.2 * dpa.variance_before).all()
     stored = np.loadtxt("data/A/A_TEST.tsv")[:8, 1:]
     assert table.variance_before.iloc[0] == pytest.approx(stored.var(axis=0).mean())
     assert (home / "out/report/figures/curves-A.pdf").exists()

@@ -6,7 +6,7 @@ import ernbench
 @pytest.mark.parametrize("method", ["dpa", "softdtw", "dba"])
 def test_template_methods_align(X, method):
     scores = ernbench.align(X, method).scores()
-    assert scores["centred_variance"] < 0.15 * scores["variance_before"]
+    assert scores["centred_variance"] < 0.05 * scores["variance_before"]
 
 
 @pytest.mark.parametrize("option", ["groups", "lam"])

@@ -10,7 +10,7 @@ def test_the_cascade_works_from_eight_curves_and_refinement_helps():
         ernbench.make("ern-cascade", epochs=20, refine=r).fit(train).align(new).scores()
         for r in (0, 8)
     )
-    assert plain["elastic_variance"] < 0.35 * plain["elastic_variance_before"]
+    assert plain["elastic_variance"] < 0.04 * plain["elastic_variance_before"]
     assert refined["elastic_variance"] < plain["elastic_variance"]
 
 

@@ -32,14 +32,14 @@ def test_a_network_says_what_it_needs(X):
         align(X[:, :24], "srvfregnet")
 
 
-@pytest.mark.parametrize(("method", "epochs"), [
-    ("ern", 120), ("ern-tl", 100), ("ern-tl-all", 60), ("ern-cascade", 10), ("srvfregnet", 100),
-    ("dtan", 40), ("dtan-smooth", 60), ("rf-dtan", 30),
+@pytest.mark.parametrize(("method", "epochs", "bound"), [
+    ("ern", 120, 0.75), ("ern-tl", 100, 0.45), ("ern-tl-all", 60, 0.4), ("ern-cascade", 10, 0.06),
+    ("srvfregnet", 100, 0.55), ("dtan", 40, 0.1), ("dtan-smooth", 60, 0.1), ("rf-dtan", 30, 0.1),
 ])  # fmt: skip
-def test_a_network_aligns_new_curves(method, epochs):
+def test_a_network_aligns_new_curves(method, epochs, bound):
     model = ernbench.make(method, epochs=epochs).fit(warped(24, 48, 0)[0])
     scores = model.align(warped(24, 48, 1)[0]).scores()
-    assert scores["centred_variance"] < 0.7 * scores["variance_before"]
+    assert scores["centred_variance"] < bound * scores["variance_before"]
     assert len(model.history_) == epochs and model.history_[-1] < model.history_[0]
 
 

@@ -17,7 +17,7 @@ def test_outliers_are_flagged_and_do_not_move_the_median():
     assert table.largest_shift[11] == pytest.approx(9, abs=2.5)
     assert (
         np.abs(result.median() - clean.template).max()
-        < 0.08
+        < 0.12
         < np.abs(result.template - clean.template).max()
     )
 

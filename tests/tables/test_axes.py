@@ -37,7 +37,7 @@ def test_dates_stay_dates_and_a_shift_needs_a_unit(cli):
     assert np.abs(result.warp_times - result.t).max() / np.timedelta64(1, "D") == pytest.approx(21)
     back = result.from_template(result.to_template(days[20]))
     assert np.abs(back - days[20].to_datetime64()).max() < np.timedelta64(1, "s")
-    assert result.check() < pd.Timedelta(days=21) and result.plot()
+    assert result.check() < pd.Timedelta(days=21) and len(result.plot().axes) == 5
     model.save("model")
     assert ernbench.load("model").warps(frame) == pytest.approx(result.warps)
     frame.T.rename_axis("date").add_prefix("run").to_csv("dates.csv")

@@ -22,10 +22,24 @@ from tests.samples import bump
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
+LANDMARK_BOUNDS = {  # about 15% above the errors, which are 1 for curves that are left alone
+    "ecg-ii-window": 0.40,
+    "ecg-v2-window": 0.74,
+    "ecg-v5-window": 0.46,
+    "ecg-i-cycle": 0.63,
+    "ecg-ii-cycle": 0.55,
+    "ecg-v2-cycle": 0.95,
+    "gait-acc": 0.15,
+    "gait-gyr": 0.15,
+    "gait-six": 0.15,
+    "force": 0.34,
+}
+
+
 @pytest.mark.parametrize("name", annotated.FIELDS)
 def test_landmarks_come_closer(name):
     X, marks = annotated.load(name, "development")
-    assert landmark_error(marks, align(X).warps, 1 / (X.shape[2] - 1)) < 0.95
+    assert landmark_error(marks, align(X).warps, 1 / (X.shape[2] - 1)) < LANDMARK_BOUNDS[name]
 
 
 @pytest.mark.parametrize("mix", ["smooth-clean", "kinked-heights", "rough-white", "rough-all"])
@@ -96,7 +110,8 @@ def test_peaks_of_varying_height_get_smooth_warps():
         np.linspace(0, 1, 150), rng.uniform(0.4, 0.6, (20, 1)), 0.07
     )
     slopes = np.diff(align(X).warps) * 149
-    assert 0.4 < slopes.min() < slopes.max() < 2 and np.abs(np.diff(slopes)).max() < 0.3
+    assert 0.55 < slopes.min() < 0.8 < 1.2 < slopes.max() < 1.5
+    assert np.abs(np.diff(slopes)).max() < 0.08
 
 
 def test_roughness_that_all_curves_share_is_not_taken_for_noise():
@@ -115,13 +130,13 @@ def test_sparse_counts_that_share_a_large_shift(channels, rate):
 
 def test_a_model_of_one_curve_aligns_later_ones():
     X, truth = warped(10, 80, 0, noise=0.02)
-    assert relative_error(truth, ernbench.make().fit(X[:1]).warps(X)) < 0.3
+    assert relative_error(truth, ernbench.make().fit(X[:1]).warps(X)) < 0.13
 
 
 def test_many_curves_and_very_long_ones():
     for n, length in ((400, 40), (3, 40_000)):
         X, truth = warped(n, length, 0, "chirp", noise=0.02)
-        assert relative_error(truth, align(X).warps) < 0.2
+        assert relative_error(truth, align(X).warps) < 0.09
 
 
 def test_distances_and_the_classifier_take_it():
@@ -168,11 +183,11 @@ def test_plateaus_of_very_different_widths_meet():
     falls = rng.normal(105, 8, (24, 1))
     X = np.tanh((t - rises) / 4) - np.tanh((t - falls) / 5) + rng.normal(0, 0.02, (24, 150))
     result = align((X - X.mean(axis=1, keepdims=True)) / X.std(axis=1, keepdims=True))
-    assert np.ptp(result.to_template(np.c_[rises, falls]), axis=0).max() < 3
+    assert np.ptp(result.to_template(np.c_[rises, falls]), axis=0).max() < 1
 
 
 def test_curves_of_constant_speed_are_aligned():
     t = np.linspace(0, 1, 120)
     truth = t + np.random.default_rng(0).normal(0, 0.03, (12, 1)) * np.sin(np.pi * t)
     result = align(np.stack([np.cos(19 * truth), np.sin(19 * truth)], axis=1))
-    assert warp_error(truth, result.warps) < 0.1 * warp_error(truth, np.tile(t, (12, 1)))
+    assert warp_error(truth, result.warps) < 0.03 * warp_error(truth, np.tile(t, (12, 1)))

@@ -19,9 +19,9 @@ def test_a_wild_sample_moves_no_other_curve(fault):
     with pytest.warns(DataNote, match="Flagged 1 curve .*: 7"):
         result = align(X)
     now, then = (w.centre(np.delete(r.warps, 7, axis=0)) for r in (result, before))
-    assert np.abs(now - then).mean() < 0.003
+    assert np.abs(now - then).mean() < 0.004
     assert np.flatnonzero(result.flagged).tolist() == [7] and result.template.min() > -0.1
-    assert fault.stop - fault.start > 1 or relative_error(truth, result.warps) < 0.25
+    assert fault.stop - fault.start > 1 or relative_error(truth, result.warps) < 0.1
 
 
 @pytest.mark.parametrize("reach", [0.1, 4])
@@ -37,4 +37,4 @@ def test_blank_runs_stay_still_and_move_no_other(reach):
 def test_curves_that_are_only_small_or_large_are_not_flagged():
     X, truth = warped(20, 100, 0, noise=0.01)
     result = align(X * np.geomspace(0.02, 50, 20)[:, None])
-    assert not result.flagged.any() and relative_error(truth, result.warps) < 0.2
+    assert not result.flagged.any() and relative_error(truth, result.warps) < 0.08
