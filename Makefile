@@ -7,7 +7,7 @@ BASE ?= $(shell cat results/asv/accepted)
 COMMIT ?= HEAD
 BENCH ?= .
 
-.PHONY: run test test-oldest site peers bench bench-compare
+.PHONY: run test test-quick test-oldest site peers bench bench-compare
 
 run: $(VENV)/.run
 	$(BIN)/ernbench run suite=$(SUITE)
@@ -18,6 +18,9 @@ test: $(VENV)/.dev
 	$(BIN)/mypy
 	PYTHONPATH=baselines $(BIN)/lint-imports
 	$(BIN)/pytest -q -n 2
+
+test-quick: $(VENV)/.dev
+	$(BIN)/pytest -q -n 2 -m "not slow"
 
 # Every library that pyproject.toml names, at its lower bound. torch is then a download of 3 GB.
 test-oldest: $(VENV)/.dev

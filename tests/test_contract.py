@@ -3,10 +3,11 @@ import pytest
 import ernbench
 from ernbench.contract import check_method
 from ernbench.methods.registry import methods
+from tests.families import each_method
 from tests.processes import ROOT, python
 
 
-@pytest.mark.parametrize("method", list(methods()))
+@each_method(*methods())
 def test_every_method_keeps_the_contract(method):
     if method.startswith("fda"):
         pytest.importorskip(method)

@@ -1,6 +1,9 @@
+import pytest
+
 from tests.processes import python
 
 
+@pytest.mark.slow
 def test_imports_are_lazy():
     printed = python("""
 import sys, ernbench, ernbench.cli

@@ -16,6 +16,7 @@ from numpy.testing import assert_array_equal
 
 import ernbench
 from ernbench.contract import check_method
+from tests.families import marks_of
 
 RELEASES = Path(__file__).with_name("released")
 
@@ -23,7 +24,10 @@ RELEASES = Path(__file__).with_name("released")
 def each(pattern, but=()):
     paths = sorted(p for p in RELEASES.glob(f"*/{pattern}") if not p.name.startswith(but))
     assert paths
-    return pytest.mark.parametrize("path", paths, ids=lambda p: f"{p.relative_to(RELEASES)}")
+    cases = [
+        pytest.param(p, id=str(p.relative_to(RELEASES)), marks=marks_of(p.stem)) for p in paths
+    ]
+    return pytest.mark.parametrize("path", cases)
 
 
 @pytest.fixture
@@ -85,6 +89,7 @@ def test_any_other_released_model_gives_the_same_warps(path, stored):
         assert kind.distance(model, then["X"]) == pytest.approx(then["distances"], rel=1e-3)
 
 
+@pytest.mark.slow
 @each("run")
 def test_a_released_run_gives_the_same_figures(path, cli):
     shutil.copytree(path, "run")

@@ -4,10 +4,11 @@ from sklearn.model_selection import GridSearchCV
 
 import ernbench
 from ernbench.datasets.simulation import warped
+from tests.families import each_method
 from tests.samples import two_classes
 
 
-@pytest.mark.parametrize("method", ["none", "dpa", "dba", "ern"])
+@each_method("none", "dpa", "dba", "ern")
 def test_the_classifier(method):
     assert ernbench.NearestTemplate(method).fit(*two_classes(0)).score(*two_classes(1)) > 0.9
 

@@ -24,6 +24,7 @@ def test_an_amplitude_effect_is_found_where_it_is():
     assert [len(axes.patches) for axes in found.plot().axes] == [1, 0]  # the shaded stretches
 
 
+@pytest.mark.slow
 def test_timing_does_not_pass_for_amplitude_in_large_groups():
     groups = np.repeat([0, 1], 100)
     found = [
@@ -33,6 +34,7 @@ def test_timing_does_not_pass_for_amplitude_in_large_groups():
     assert sum(comparison.amplitude_p <= 0.05 for comparison in found) <= 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", ["curves", "subjects", "paired", "ignored"])
 def test_false_alarms_keep_to_their_level_unless_subjects_are_ignored(design):
     rng, people = np.random.default_rng(0), two_peaks(n=12, noise=0)

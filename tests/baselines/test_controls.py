@@ -26,6 +26,7 @@ def suite_error(suite, method, *settings):
     return gmean([gmean(errors) for errors in by_field.values()])
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "suite", [["landmarks"], ["simulated"], ["planted", "datasets=GunPoint,ArrowHead,BasicMotions"]]
@@ -38,6 +39,7 @@ def test_no_control_beats_dpa(suite):
     )
 
 
+@pytest.mark.slow
 def test_no_control_classifies_better_than_dpa():
     (data,) = data_specs(load_suite(["datasets=GunPoint"]), download=False)
     train, test = load_splits(data)

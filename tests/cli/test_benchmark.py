@@ -16,6 +16,7 @@ def test_the_command_tunes_a_plug_in(small_home, cli):
     assert status == 0 and output.count("smoothing=") == 3 and "Best: " in output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     ["plan.json", "report/report.tex", "report/manifest.json", "report/tables/alignment.tex"],

@@ -17,6 +17,7 @@ def test_a_fault_in_the_code_is_not_called_wrong_usage(cli, X, monkeypatch):
     assert cli("align", "in.npy", "penalty=-1")[0] == cli("align", "in.npy", "penalty")[0] == 2
 
 
+@pytest.mark.slow
 def test_a_console_that_lacks_characters_still_gets_the_report(home):
     (home / "suite.yaml").write_text("datasets: [A]\nmethods: {γ: {method: none}}\n", "utf-8")
     status, output = run(env=os.environ | {"PYTHONIOENCODING": "cp1252"}, encoding="cp1252")

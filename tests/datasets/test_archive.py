@@ -55,6 +55,7 @@ def test_no_network_for_data_on_disk_or_offline(server, tmp_path):
     assert server["calls"] == 0
 
 
+@pytest.mark.slow
 def test_a_busy_archive_is_waited_for_and_a_refusal_fails_the_run(
     server, tmp_path, monkeypatch, cli
 ):

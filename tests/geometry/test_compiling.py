@@ -1,6 +1,9 @@
+import pytest
+
 from tests.processes import python
 
 
+@pytest.mark.slow
 def test_a_kernel_runs_where_nothing_can_be_written():
     code = """
 import tempfile, numpy
@@ -14,6 +17,7 @@ print(reference._fill.stats.cache_path)
     assert python(code).split() == ["4.0", "None"]
 
 
+@pytest.mark.slow
 def test_an_edit_to_another_source_compiles_a_kernel_again(tmp_path):
     (tmp_path / "outer.py").write_text("""
 from pathlib import Path

@@ -1,6 +1,9 @@
+import pytest
+
 from tests.runs import RUN, results
 
 
+@pytest.mark.slow
 def test_files_simulations_and_one_method_twice(home, cli):
     (home / "suite.yaml").write_text("""
 datasets:

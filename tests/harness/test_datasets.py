@@ -7,6 +7,7 @@ from tests.runs import RUN, jobs
 from tests.sheets import long_frame, peaks
 
 
+@pytest.mark.slow
 def test_resamples_are_aeons(small_home, cli):
     from aeon.benchmarking.resampling import stratified_resample_data
 
@@ -29,6 +30,7 @@ def test_simulations_have_warps_of_their_own(small_home):
     assert len({split.true_warps.tobytes() for split in splits}) == 8
 
 
+@pytest.mark.slow
 def test_a_suite_takes_the_reading_options_and_a_folder(cli, tmp_path):
     long_frame().rename(columns={"time": "instánt"}).to_csv(
         "latin.csv", index=False, encoding="latin-1"

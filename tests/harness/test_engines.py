@@ -4,11 +4,14 @@ import signal
 import subprocess
 import sys
 
+import pytest
+
 from ernbench.harness.run import run_suite
 from ernbench.harness.suite import load_suite
 from tests.runs import SETTINGS, finish, gone, results, run, start, until, waiting_processes
 
 
+@pytest.mark.slow
 def test_a_cluster_survives_the_death_of_a_worker(home, tmp_path_factory):
     from distributed import Client, LocalCluster
 
@@ -42,6 +45,7 @@ def test_a_cluster_survives_the_death_of_a_worker(home, tmp_path_factory):
     assert results().variance[0] == remote.variance[0]
 
 
+@pytest.mark.slow
 def test_a_file_is_sent_to_the_cluster_once(home, monkeypatch):
     from distributed import Client, LocalCluster
 
@@ -59,6 +63,7 @@ def test_a_file_is_sent_to_the_cluster_once(home, monkeypatch):
     assert sum(sent) == 4 and len(sent) == 8
 
 
+@pytest.mark.slow
 def test_a_cluster_without_workers_is_announced(home):
     from distributed import LocalCluster
 

@@ -1,3 +1,5 @@
+import pytest
+
 from ernbench.records import load_run
 from tests.runs import RUN, jobs
 
@@ -14,6 +16,7 @@ def test_what_is_searched(small_home):
     assert searched("methods.dpa.template=[0,1,0]") == ([], 1)  # an option that takes a list
 
 
+@pytest.mark.slow
 def test_an_option_that_was_set_is_not_tuned(home, cli):
     settings = [*RUN, "methods=dpa", "datasets=A", "classify=true", "budget=3"]
     for setting, tuned in [("penalty=0", {"smoothing"}), ("max_step=4", {"smoothing", "penalty"})]:

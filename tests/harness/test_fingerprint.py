@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from ernbench.harness.plan import plan
 from ernbench.harness.suite import load_suite
@@ -6,6 +7,7 @@ from tests.runs import SETTINGS, results, run
 from tests.samples import write_dataset
 
 
+@pytest.mark.slow
 def test_only_what_changed_runs_again(home):
     (home / "helper.py").write_text("POWER = 1.0\n")
     (home / "mine.py").write_text(

@@ -10,6 +10,7 @@ from tests.known_warps import IDS, MARKED, MARKS, TIMES, X
 pytestmark = pytest.mark.filterwarnings("error::ernbench.support.DataNote")
 
 
+@pytest.mark.slow
 def test_exported_tasks_come_back_as_a_method(cli):
     pd.DataFrame(X, IDS, TIMES).to_csv("curves.csv")
     MARKED[::-1].to_csv("marks.csv")

@@ -26,6 +26,7 @@ def test_the_default_timeout_grows_with_the_job(small_home):
     assert {job.timeout for job in jobs(*settings, "timeout=1m")} == {60}
 
 
+@pytest.mark.slow
 def test_shards_divide_the_jobs_and_merge(home, cli):
     for k in (1, 2):
         assert cli(*RUN, f"shard={k}/2", f"out=part{k}")[0] == 0

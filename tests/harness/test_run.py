@@ -9,6 +9,7 @@ from tests.runs import RUN, WAITING, finish, gone, results, run, start, until, w
 from tests.samples import write_dataset
 
 
+@pytest.mark.slow
 def test_a_run_from_end_to_end(home, cli):
     status, output = cli(
         *RUN, "methods=none,dpa,ern", "methods.ern.epochs=20", "seeds=2", "classes=all",
@@ -30,6 +31,7 @@ def test_a_run_from_end_to_end(home, cli):
         assert str(home) not in path.read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_run_leaves_no_child_and_resumes(home, how, cli):
     process = start(WAITING, "datasets=A", preexec_fn=lambda: signal.signal(2, signal.SIG_DFL))
@@ -45,6 +47,7 @@ def test_a_stopped_run_leaves_no_child_and_resumes(home, how, cli):
     assert results().variance.nunique() == 1
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_the_run_and_it_resumes(home):
     def limit():  # writes past this size fail as they do on a full disk
         resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
@@ -54,6 +57,7 @@ def test_a_full_disk_stops_the_run_and_it_resumes(home):
     assert run()[0] == 0 and results().status.tolist() == ["ok"] * 4
 
 
+@pytest.mark.slow
 def test_two_runs_into_one_folder_and_a_damaged_record(home):
     assert [finish(process)[0] for process in (start(), start("workers=2"))] == [0, 0]
     assert results().status.tolist() == ["ok"] * 4

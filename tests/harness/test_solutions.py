@@ -7,6 +7,7 @@ from ernbench.records import load_run
 from tests.runs import SETTINGS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("protocol", "split"), [("inductive", "TRAIN"), ("joint", "TEST")])
 def test_a_method_is_fitted_on_the_split_that_the_protocol_names(home, protocol, split):
     """The classifier's models, one for each class, learn from the training split in any case."""

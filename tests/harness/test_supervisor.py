@@ -2,12 +2,14 @@ import json
 import subprocess
 
 import psutil
+import pytest
 
 from ernbench.harness.plan import plan
 from ernbench.harness.suite import load_suite
 from tests.runs import SETTINGS, WAITING, gone, results, run
 
 
+@pytest.mark.slow
 def test_every_fault_becomes_a_row_and_the_run_goes_on(home):
     faults = {"Raises": "error", "Segfaults": "crashed", "Hungry": "memory", "Invalid": "invalid"}
     methods = ",".join(f"faulty:{name}" for name in [*faults, "Plain"])
@@ -20,6 +22,7 @@ def test_every_fault_becomes_a_row_and_the_run_goes_on(home):
     assert "boom in secret.txt" in logs[3] and str(home) not in "".join(logs)
 
 
+@pytest.mark.slow
 def test_an_overrun_is_killed_and_retried_only_with_more_time(home):
     assert run(WAITING, "datasets=A", "timeout=2s")[0] == 1
     assert results().status.tolist() == ["ok", "timeout"] and gone_by_id(home)

@@ -1,8 +1,11 @@
 import shutil
 
+import pytest
+
 from tests.runs import RUN, results
 
 
+@pytest.mark.slow
 def test_planted_suites_and_their_development_part(home, cli):
     planted = "datasets=A", "planted=smooth-clean,rough-all", "smoothing=auto"
     assert cli(*RUN, *planted)[0] == 0

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from ernbench.datasets import annotated
 from ernbench.harness.datasets import load_splits
@@ -12,6 +13,7 @@ from tests.runs import MINE, RUN, jobs
 from tests.samples import write_dataset
 
 
+@pytest.mark.slow
 def test_every_method_gets_the_budget_and_the_test_split_chooses_nothing(small_home, cli):
     settings = [*RUN, f"methods=none,dpa,{MINE}", "classify=true", "budget=1,3"]
     assert cli(*settings, "also_planted=rough-all")[0] == 0
@@ -30,6 +32,7 @@ def test_every_method_gets_the_budget_and_the_test_split_chooses_nothing(small_h
         assert again.rows[0].measures["variance"] != before.rows[0].measures["variance"]
 
 
+@pytest.mark.slow
 def test_a_list_is_swept_and_its_best_value_is_used(small_home, cli):
     settings = [*RUN, f"methods=dpa,{MINE}", "planted=smooth-clean"]
     assert cli(*settings, f"methods.{MINE}.strength=[-1,1,0]")[0] == 0
@@ -53,6 +56,7 @@ def test_validation_never_sees_a_truth_that_is_scored(small_home):
         assert validation.landmarks is None and validation.true_warps.shape == (24, 48)
 
 
+@pytest.mark.slow
 def test_candidates_may_be_tuples_and_numpy_numbers(small_home, cli):
     (small_home / "odd.py").write_text(
         "import numpy as np, landmark\n"

@@ -52,6 +52,7 @@ def is_read_back(seed):
         return any(curves.shape == X.shape and np.allclose(curves, X) for curves in readings(path))
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.integers(0, 2**32))
 def test_saved_curves_come_back_or_an_option_that_it_offers_gives_them(seed):

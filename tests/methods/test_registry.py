@@ -1,9 +1,10 @@
 import pytest
 
 import ernbench
+from tests.families import each_method
 
 
-@pytest.mark.parametrize("method", ["dpa", "softdtw", "dba"])
+@each_method("dpa", "softdtw", "dba")
 def test_template_methods_align(X, method):
     scores = ernbench.align(X, method).scores()
     assert scores["centred_variance"] < 0.05 * scores["variance_before"]

@@ -9,6 +9,7 @@ from tests.processes import python
 from tests.samples import three_peaks
 
 
+@pytest.mark.slow
 def test_saved_models_give_the_same_warps_in_a_new_process(X, tmp_path):
     models = [ernbench.make("dpa", template=X[0]).fit(X), ernbench.make("ern", epochs=2).fit(X)]
     np.save(tmp_path / "X.npy", X)

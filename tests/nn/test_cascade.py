@@ -1,9 +1,11 @@
 import numpy as np
+import pytest
 
 import ernbench
 from ernbench.datasets.simulation import warped
 
 
+@pytest.mark.slow
 def test_the_cascade_works_from_eight_curves_and_refinement_helps():
     train, new = warped(8, 100, 0, "chirp")[0], warped(30, 100, 1, "chirp")[0]
     plain, refined = (
@@ -21,6 +23,7 @@ def test_the_cascade_does_no_harm_to_curves_that_are_already_aligned():
     assert scores["elastic_variance"] <= scores["elastic_variance_before"] * (1 + 1e-4)
 
 
+@pytest.mark.slow
 def test_the_cascade_does_not_take_noisy_curves_for_aligned_ones():
     X = warped(8, 2000, 0, noise=0.05)[0]
     scores = ernbench.align(X, "ern-cascade", epochs=10, smoothing=0).scores()

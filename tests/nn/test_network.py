@@ -32,6 +32,7 @@ def test_a_network_says_what_it_needs(X):
         align(X[:, :24], "srvfregnet")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("method", "epochs", "bound"), [
     ("ern", 120, 0.75), ("ern-tl", 100, 0.45), ("ern-tl-all", 60, 0.4), ("ern-cascade", 10, 0.06),
     ("srvfregnet", 100, 0.55), ("dtan", 40, 0.1), ("dtan-smooth", 60, 0.1), ("rf-dtan", 30, 0.1),

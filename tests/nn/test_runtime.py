@@ -37,6 +37,7 @@ def test_torchs_global_settings_do_not_matter(X, method):
         torch.set_default_dtype(torch.float32)
 
 
+@pytest.mark.slow
 def test_a_forked_child_can_train():
     code = """
 import multiprocessing, ernbench

@@ -15,12 +15,14 @@ def test_no_variance_is_ranked_and_pinching_is_marked(tmp_path):
     assert "| A | 0.400 | 0.100† |" in text
 
 
+@pytest.mark.slow
 def test_a_comparison_on_few_of_the_data_sets_names_them(tmp_path):
     stored = [record(d, m, 0.5) for d in ("A", "B_") for m in "xy"] + [record("B_", "z", 0.4)]
     text = report(tmp_path, stored)
     assert "## 2 methods on 2 data sets," in text and r"## 3 methods on B\_," in text
 
 
+@pytest.mark.slow
 def test_budgets_are_ranked_apart_and_unequal_tries_are_named(tmp_path):
     stored = [record("A", m, 0.5) for m in ("dpa", "mine")] + [record("A", "none", 1.0)]
     stored[1].tries, stored[2].role = 3, "control"

@@ -2,10 +2,12 @@ import shutil
 import subprocess
 
 import pandas as pd
+import pytest
 
 from tests.report.stored import record, report
 
 
+@pytest.mark.slow
 def test_names_stay_text_everywhere(tmp_path):
     names = ["a_b & <c>", "=SUM(A1)", r"[$\x{$|../é~中"]
     stored = [record(d, m, 0.1 * (1 + k)) for d in names for k, m in enumerate(names)]

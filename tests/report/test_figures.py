@@ -7,6 +7,7 @@ from ernbench.report.figures import pareto
 from tests.report.stored import record, report
 
 
+@pytest.mark.slow
 def test_figures_have_no_type_3_fonts(tmp_path):
     report(
         tmp_path, [record(name, method, k + 1.0) for name in "AB" for k, method in enumerate("xyz")]

@@ -4,6 +4,7 @@ from tests.report.stored import record, report
 from tests.runs import RUN
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pattern", ["plan.json", "records/A/*.npz"])
 def test_a_truncated_file_is_named_by_report_and_redone_by_run(home, cli, pattern):
     settings = [*RUN, "methods=dpa", "datasets=A"]

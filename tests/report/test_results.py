@@ -9,6 +9,7 @@ from tests.report.stored import record, report
 from tests.samples import write_dataset
 
 
+@pytest.mark.slow
 def test_cut_and_rotated_tasks_stay_out_of_a_suites_ranking(cli, tmp_path):
     write_dataset(tmp_path, "A")
     settings = "run", "suite=planted", f"data={tmp_path}", "datasets=A", "methods=none,dpa"
@@ -27,6 +28,7 @@ def test_classes_and_seeds_become_one_figure():
     assert cell.centred_ratio_sd == pytest.approx(np.std([0.2, 0.4], ddof=1))
 
 
+@pytest.mark.slow
 def test_an_uncentred_warp_error_is_never_mixed_with_a_centred_one(tmp_path):
     text = report(tmp_path, [record("A", "old", 0.1, format=1), record("A", "new", 0.5)])
     table = pd.read_csv(tmp_path / "report/results.csv").set_index("method")
@@ -35,6 +37,7 @@ def test_an_uncentred_warp_error_is_never_mixed_with_a_centred_one(tmp_path):
     assert "The ranking on warp error covers 0 data sets" in text
 
 
+@pytest.mark.slow
 def test_methods_are_compared_on_the_resamples_that_they_share(tmp_path):
     stored = [record("A", "x", v, resample=k) for k, v in enumerate((0.2, 0.4, 0.9))]
     stored += [record("A", "y", 0.5, resample=k) for k in range(2)]

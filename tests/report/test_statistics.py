@@ -33,6 +33,7 @@ def test_the_tests_match_an_enumeration_of_every_sign():
         assert found.loc[pair] == pytest.approx(adjusted)
 
 
+@pytest.mark.slow
 def test_ties_and_the_order_of_methods_change_no_p_value():
     values = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (9, 3)) / 10, columns=[*"abc"])
     values["d"] = values["a"]
@@ -42,6 +43,7 @@ def test_ties_and_the_order_of_methods_change_no_p_value():
     assert rank("score", values * 0).friedman == 1
 
 
+@pytest.mark.slow
 def test_a_gap_is_announced_and_left_out_for_every_method(tmp_path):
     stored = [record(d, m, v) for d in "AB" for m, v in (("dpa", 0.2), ("ern", 0.5))]
     stored += [record("B", "ern", seed=1, status="timeout"), record("C", "dpa", 0.0, before=0.0)]
@@ -91,6 +93,7 @@ def test_a_bar_of_the_diagram_never_spans_a_pair_that_differs():
         assert undivided(replace(ranking, holm=holm)) == longest
 
 
+@pytest.mark.slow
 def test_too_few_data_sets_give_effects_and_no_p(tmp_path):
     from scipy.stats import ttest_rel
 
@@ -107,6 +110,7 @@ def test_too_few_data_sets_give_effects_and_no_p(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_one_methods_gaps_do_not_hide_the_others():
     def covered(gaps):
         stored = [

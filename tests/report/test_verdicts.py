@@ -5,6 +5,7 @@ from ernbench.report.results import gather
 from tests.report.stored import record, report
 
 
+@pytest.mark.slow
 def test_a_report_turns_to_its_reference(tmp_path):
     stored = [record(d, m, v) for d in "ABC" for m, v in (("dpa", 0.2), ("mine", 0.3), ("x", 0.6))]
     assert "The reference" not in report(tmp_path, stored)

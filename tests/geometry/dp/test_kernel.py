@@ -28,6 +28,7 @@ def test_channels_penalty_and_shift_match_the_reference(cells, channels, penalty
     assert_best(search, q[0], q[1:], search.exact(q[0], q[1:]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("noise", [0.002, 0.1])
 @pytest.mark.parametrize("search", [Search(), Search(penalty=2, shift=0.1)])
 def test_long_searches_match_the_reference(noise, search):
@@ -67,6 +68,7 @@ def test_skipping_cells_by_the_bound_loses_nothing(noise, penalty):
         assert found == pytest.approx(best, rel=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("features", ["", "+avx"])
 def test_other_vector_widths_are_right(features, tmp_path):
     from numba.core.codegen import get_host_cpu_features
@@ -106,6 +108,7 @@ def test_open_ends_keep_within_a_shift(cells, seed, shift):
     assert np.abs(warps - np.linspace(0, 1, cells + 1))[OPEN.observed(warps)].max() <= shift + 1e-9
 
 
+@pytest.mark.slow
 def test_long_open_searches_match_the_reference():
     """Long enough for a guide and for the table to be rebased."""
     X = warped(4, 500, 0, "chirp", noise=0.001)[0]

@@ -25,6 +25,7 @@ def test_the_periodic_kernel_matches_the_reference(cells, seed, channels, penalt
     assert_best(search, q[0], q[1:], turning.exact(search, q[0], q[1:]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cells", [16, 100, 251, 450])
 @pytest.mark.parametrize("noise", [0, 0.02])
 def test_the_fast_periodic_search_is_nearly_exact(cells, noise):
