@@ -10,6 +10,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from ernbench.outputs import HIDDEN
+from ernbench.records import SUPERSEDED
 from ernbench.report.folder import write_report
 
 RESULTS = Path(__file__).resolve().parents[1] / "results"
@@ -19,15 +21,18 @@ def publish(run: Path, pattern: str = "*") -> None:
     home = RESULTS / run.name
     if home.exists():
         sys.exit(f"{home} exists. Remove it first.")
-    shutil.copytree(run, home, ignore=shutil.ignore_patterns("*.npz", "plan.json"))
+    shutil.copytree(
+        run, home, ignore=shutil.ignore_patterns("*.npz", "plan.json", HIDDEN, SUPERSEDED)
+    )
     report = home / "report"
     for figure in set(report.glob("figures/curves*")) - set(
         report.glob(f"figures/curves-{pattern}.png")
     ):
         figure.unlink()
     write_report([home], report, None, reuse=False)
-    for path in [*report.glob("figures/*.pdf"), *report.glob("report.[ht]*"), report / ".lock"]:
-        path.unlink(missing_ok=True)
+    for path in [*report.glob("figures/*.pdf"), *report.glob("report.[ht]*")]:
+        path.unlink()
+    shutil.rmtree(report / HIDDEN)  # its digests would not hold for the smaller figures
     for figure in report.glob("figures/*.png"):
         Image.open(figure).convert("RGB").quantize(64, Image.Quantize.FASTOCTREE).save(figure)
 

@@ -3,6 +3,8 @@
 import hashlib
 import json
 import re
+import shutil
+from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 from zipfile import is_zipfile
@@ -10,7 +12,8 @@ from zipfile import is_zipfile
 import numpy as np
 from pydantic import BaseModel
 
-from ernbench.support import InputError, not_ours, replacing
+from ernbench.outputs import OutputFolder
+from ernbench.support import InputError, replacing
 
 FORMAT = 2
 Status = Literal[
@@ -22,6 +25,7 @@ Role = Literal["reference", "default", "subject", "variant", "control", "rival"]
 # The tries that each method had on each data set, or else the settings that ship with ernbench
 Budget = int | Literal["shipped"]
 MADE_ELSEWHERE = "made elsewhere"  # the implementation of warps that come as files
+SUPERSEDED = "superseded"  # the folder of a run that keeps the earlier results of its jobs
 FAILURES = ("error", "invalid", "crashed", "memory", "timeout")
 _PLAN_START = re.compile(rb'\{\s*"format": \d+,\s*"jobs": \[|\Z')  # also of one that was cut short
 
@@ -88,7 +92,8 @@ class Record(BaseModel):
 
     @property
     def key(self) -> str:
-        return f"{self.recipe}-{self.seed}" + f"-{self.resample}" * bool(self.resample)
+        key = f"{self.recipe}-{self.seed}"
+        return f"{key}-{self.resample}" if self.resample else key
 
     @property
     def place(self) -> tuple[str, str, Budget, int, int]:
@@ -96,9 +101,12 @@ class Record(BaseModel):
         return self.dataset, self.method, self.budget, self.resample, self.seed
 
     def path(self, run: Path) -> Path:
-        name = file_name(self.method) + f".budget-{self.budget}" * (self.budget != 1)
-        name += f".resample{self.resample}" * bool(self.resample) + f".seed{self.seed}.json"
-        return run / "records" / file_name(self.dataset) / name
+        name = file_name(self.method)
+        if self.budget != 1:
+            name += f".budget-{self.budget}"
+        if self.resample:
+            name += f".resample{self.resample}"
+        return run / "records" / file_name(self.dataset) / f"{name}.seed{self.seed}.json"
 
     def sketch_path(self, run: Path) -> Path:
         """Named by the recipe, so that it never goes with another run's record."""
@@ -135,15 +143,34 @@ def file_name(name: str) -> str:
 
 
 def save(record: Record, run: Path, sketch: bytes | None = None) -> None:
+    """Make this the job's current record. An earlier result is kept among the superseded ones."""
     path = record.path(run)
     path.parent.mkdir(parents=True, exist_ok=True)
+    earlier = load(path)
+    if path.exists() and (earlier is None or earlier.status == "ok"):
+        _keep_a_copy(path, earlier, run)
     if sketch:
         with replacing(record.sketch_path(run)) as temporary:
             temporary.write_bytes(sketch)
     with replacing(path) as temporary:
         temporary.write_text(record.model_dump_json(indent=1) + "\n", "utf-8")
-    for stale in set(path.parent.glob(f"{path.stem}.*.npz")) - {record.sketch_path(run)}:
-        stale.unlink(missing_ok=True)
+    if earlier and earlier.sketch_path(run) != record.sketch_path(run):
+        earlier.sketch_path(run).unlink(missing_ok=True)
+
+
+def _keep_a_copy(path: Path, record: Record | None, run: Path) -> None:
+    """A job's first result goes to `superseded/1`, its second to `superseded/2`, and so on. Each of
+    those is laid out as a run. `record` is None for a file that could not be read as one."""
+    place = path.relative_to(run)
+    folders = (run / SUPERSEDED / str(number) for number in count(1))
+    folder = next(folder for folder in folders if not (folder / place).exists())
+    (folder / place).parent.mkdir(parents=True, exist_ok=True)
+    files = [path]
+    if record and is_zipfile(record.sketch_path(run)):
+        files.append(record.sketch_path(run))
+    for file in files:
+        with replacing(folder / file.relative_to(run)) as temporary:
+            shutil.copyfile(file, temporary)
 
 
 class NewerFormat(InputError):
@@ -183,16 +210,13 @@ def load(path: Path) -> Record | None:
         return None
 
 
-def save_plan(planned: list[Record], run: Path) -> None:
+def save_plan(planned: list[Record], run: Path, overwrite: bool = False) -> None:
     """List the jobs of a run, so that one that never ends is a visible gap in the report."""
     path = run / "plan.json"
-    if path.exists() and not _PLAN_START.match(path.read_bytes()):
-        raise not_ours(path)
-    run.mkdir(parents=True, exist_ok=True)
-    lines = (record.model_dump_json(exclude_defaults=True) for record in planned)
-    with replacing(path) as temporary:
-        jobs = ",\n".join(lines)
-        temporary.write_text(f'{{"format": {FORMAT}, "jobs": [\n{jobs}\n]}}\n', "utf-8")
+    is_a_plan = path.is_file() and bool(_PLAN_START.match(path.read_bytes()))
+    jobs = ",\n".join(record.model_dump_json(exclude_defaults=True) for record in planned)
+    with OutputFolder(run, "run", overwrite or is_a_plan).writing() as scratch:
+        (scratch / path.name).write_text(f'{{"format": {FORMAT}, "jobs": [\n{jobs}\n]}}\n', "utf-8")
 
 
 def _load_plan(path: Path) -> list[Record]:

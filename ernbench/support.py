@@ -1,8 +1,11 @@
 """Small tools that every layer needs: errors, threads, progress and safe writing."""
 
 import difflib
+import hashlib
 import os
+import signal
 import sys
+import threading
 import uuid
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -42,13 +45,6 @@ def warn(message: str, category: type[Warning] = DataNote) -> None:
     while frame.f_back and str(frame.f_globals.get("__name__")).partition(".")[0] in _NOT_USERS:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
-
-
-def not_ours(path: Path) -> InputError:
-    return InputError(
-        f"{path} would be replaced, and ernbench has no record of writing it. Move it, or choose "
-        "another folder for the output."
-    )
 
 
 def options_text(options: dict[str, Any]) -> str:
@@ -144,6 +140,24 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def sigterm_interrupts() -> Iterator[None]:
+    """Let SIGTERM raise KeyboardInterrupt, as Ctrl-C does, so that cleaning up can happen."""
+    if threading.current_thread() is not threading.main_thread():  # only it gets signals
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
 
 
 def inert(cell: Any) -> Any:

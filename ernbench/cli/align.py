@@ -33,6 +33,7 @@ def align(
     model: Annotated[Path | None, Option(help="Apply this saved model.")] = None,
     group: Annotated[str | None, Option(help="A column by which to colour the curves.")] = None,
     check: Annotated[bool, Option("--check", help="Print the timing error to expect.")] = False,
+    overwrite: shared.Overwrite = False,
     *,
     reading: "Reading",
 ) -> None:
@@ -42,6 +43,7 @@ def align(
     from ernbench.io.export import files_for, write_alignment
     from ernbench.io.files import read_table
     from ernbench.methods import fitting, registry
+    from ernbench.outputs import OutputFolder, check_target
 
     params = shared.parameters(
         options, smoothing=smoothing, max_shift=max_shift, period=period, ends=ends
@@ -54,10 +56,13 @@ def align(
         params["template"] = read_table(template, reading.spelling())
     aligner = registry.load(model) if model else registry.make(method or registry.DEFAULT, **params)
     files = [*files_for(aligner.derivative), "alignment.png", "alignment.html"]
-    shared.protect(
-        [file, model, template, landmarks], [*(out / name for name in files), save_model]
-    )
-    _protect_other_files(save_model)
+    output = OutputFolder(out, "align", overwrite, [file, model, template, landmarks])
+    output.check(files)
+    if save_model:
+        if save_model.resolve() in [(out / name).resolve() for name in files]:
+            raise InputError("--save-model names one of the result files. Choose another name.")
+        replaceable = overwrite or _is_a_model_or_empty(save_model)
+        check_target(save_model, replaceable, output.inputs, "is no model")
 
     usual = fitting.fit_of(aligner).preparation.trailing_nan if model else aligner.trailing_nan
     curves = shared.read(file, reading, trailing_nan or usual)
@@ -66,7 +71,7 @@ def align(
         result = (fitting.align if model else fitting.fit)(aligner, curves, landmarks=marks)
 
     table = result.table()
-    with shared.writing(out, files) as folder:
+    with output.writing() as folder:
         write_alignment(folder, result, table)
         page.Page(
             f"{file.name} aligned",
@@ -94,11 +99,10 @@ def align(
         echo(f"Expect a timing error of about {error / size:.2g} {unit}.")
 
 
-def _protect_other_files(save_model: Path | None) -> None:
+def _is_a_model_or_empty(path: Path) -> bool:
     from ernbench.io import models
 
-    if save_model and save_model.exists() and save_model.stat().st_size:
-        try:
-            models.read(save_model)
-        except InputError:
-            raise InputError(f"{save_model} is no model, so it is not replaced.") from None
+    try:
+        return path.is_file() and (path.stat().st_size == 0 or bool(models.read(path)))
+    except InputError:
+        return False

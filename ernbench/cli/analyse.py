@@ -27,6 +27,7 @@ def compare(
     permutations: Annotated[int, Option(help="How many.")] = 10_000,
     alpha: Annotated[float, Option(help="The level at which stretches are reported.")] = 0.05,
     seed: Seed = 0,
+    overwrite: shared.Overwrite = False,
     *,
     reading: "Reading",
 ) -> None:
@@ -35,10 +36,12 @@ def compare(
     from ernbench.cli import page
     from ernbench.io.export import write_frame, write_templates
     from ernbench.methods.registry import DEFAULT
+    from ernbench.outputs import OutputFolder
 
     files = ["comparison.html", "intervals.csv", "templates.csv", "summary.csv"]
     files += ["comparison.png", "alignment.png"]
-    shared.protect([file], [out / name for name in files])
+    output = OutputFolder(out, "compare", overwrite, [file])
+    output.check(files)
     params = shared.parameters(options, ends=ends)
     curves = shared.read(file, reading, params.get("trailing_nan", "auto"))
     with shared.notes_printed():
@@ -55,7 +58,7 @@ def compare(
     result, table = found.alignment, found.alignment.table()
     shown = [page.Shown("The strongest differences", found.effects)]
     shown += [page.Shown("Where the groups differ", found.intervals)] * (len(found.intervals) > 0)
-    with shared.writing(out, files) as folder:
+    with output.writing() as folder:
         write_frame(folder / "intervals.csv", found.intervals.set_index("kind"))
         write_templates(folder / "templates.csv", result, found.templates, group)
         write_frame(folder / "summary.csv", table)
@@ -79,6 +82,7 @@ def cluster(
     method: shared.Method = None,
     ends: shared.Ends = None,
     seed: Seed = 0,
+    overwrite: shared.Overwrite = False,
     *,
     reading: "Reading",
 ) -> None:
@@ -89,9 +93,11 @@ def cluster(
     from ernbench.cli import page
     from ernbench.io.export import write_frame, write_templates
     from ernbench.methods.registry import DEFAULT
+    from ernbench.outputs import OutputFolder
 
     files = "clusters.html", "summary.csv", "templates.csv", "clusters.png"
-    shared.protect([file], [out / name for name in files])
+    output = OutputFolder(out, "cluster", overwrite, [file])
+    output.check(files)
     params = shared.parameters(options, ends=ends)
     curves = shared.read(file, reading, params.get("trailing_nan", "auto"))
     with shared.notes_printed():
@@ -99,7 +105,7 @@ def cluster(
     table, templates = found.table(), dict(enumerate(found.templates))
     silhouettes = pd.DataFrame(found.silhouettes.items(), columns=["k", "silhouette"])
     note = "Near 1 means well separated clusters, and near 0 means none."
-    with shared.writing(out, files) as folder:
+    with output.writing() as folder:
         write_frame(folder / "summary.csv", table)
         write_templates(folder / "templates.csv", found.alignments[0], templates, "cluster")
         page.Page(

@@ -5,10 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, echo
 
+from ernbench.cli.shared import Overwrite
+
 Settings = Annotated[list[str] | None, Argument(help="key=value, starting with suite=NAME.")]
 
 
-def run(settings: Settings = None) -> None:
+def run(settings: Settings = None, overwrite: Overwrite = False) -> None:
     """Run a benchmark suite and write its report. The same command resumes it.
 
     \b
@@ -20,22 +22,21 @@ def run(settings: Settings = None) -> None:
     """
     from ernbench.harness.run import run_suite
     from ernbench.harness.suite import load_suite
-    from ernbench.report.folder import own_files
+    from ernbench.report.folder import report_folder
     from ernbench.report.published import read_published
 
     suite = load_suite(settings or [])
-    own_files(suite.folder / "report")  # what stops the report should not surface hours from now
+    out = suite.folder / "report"
+    report_folder(out, overwrite)  # what stops the report should not surface hours from now
     if suite.published:
         read_published(suite.published)
     try:
-        succeeded = run_suite(suite, echo)
+        succeeded = run_suite(suite, echo, overwrite)
     except KeyboardInterrupt:
         echo("Stopped. The same command resumes the run.", err=True)
         raise Exit(130) from None
     if not suite.dry_run:
-        _report(
-            [suite.folder], suite.folder / "report", suite.published, suite.reference, reuse=True
-        )
+        _report([suite.folder], out, suite.published, suite.reference, overwrite, reuse=True)
     if not succeeded:
         raise Exit(1)
 
@@ -49,17 +50,23 @@ def report(
     reference: Annotated[
         str | None, Option(help="The method to judge and to time against.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Rebuild a report from stored records, or merge several runs into one."""
-    _report(runs, out or runs[0] / "report", published, reference, reuse=False)
+    _report(runs, out or runs[0] / "report", published, reference, overwrite, reuse=False)
 
 
 def _report(
-    runs: list[Path], out: Path, published: Path | None, reference: str | None, reuse: bool
+    runs: list[Path],
+    out: Path,
+    published: Path | None,
+    reference: str | None,
+    overwrite: bool,
+    reuse: bool,
 ) -> None:
     from ernbench.report.folder import write_report
 
-    echo(write_report(runs, out, published, reuse, reference))
+    echo(write_report(runs, out, published, reuse, reference, overwrite))
     echo(f"Report: {out / 'report.html'}")
 
 
@@ -89,7 +96,7 @@ def tune(
         echo(json.dumps(found, indent=1))
 
 
-def export(settings: Settings = None) -> None:
+def export(settings: Settings = None, overwrite: Overwrite = False) -> None:
     """Write a suite's tasks as CSV files into out=DIR, for a method that runs elsewhere."""
     from ernbench.harness.outside import INDEX, export_tasks
     from ernbench.harness.suite import load_suite
@@ -97,7 +104,7 @@ def export(settings: Settings = None) -> None:
 
     suite = load_suite(settings or [])
     folder = (suite.out or Path(f"{suite.name}-tasks")).expanduser()
-    count, problems = export_tasks(suite, folder)
+    count, problems = export_tasks(suite, folder, overwrite)
     for name, problem in problems.items():
         echo(f"{name}: {problem}")
     echo(f"Wrote {counted(count, 'task')}. {folder / INDEX} says where to put their warps.")

@@ -1,9 +1,8 @@
 """What the commands that read a file of curves have in common."""
 
 import json
-import tempfile
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from inspect import Parameter, Signature, signature
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option, echo
 
-from ernbench.support import InputError, key_values, naming
+from ernbench.support import key_values, naming
 
 if TYPE_CHECKING:
     from ernbench.curves.curves import Curves
@@ -27,6 +26,9 @@ Options = Annotated[
     list[str] | None, Argument(help="The method's other options, such as penalty=2.")
 ]
 Out = Annotated[Path, Option("--out", "-o", help="The folder for the results.")]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace files in the way that ernbench did not write.")
+]
 Method = Annotated[str | None, Option(help="elastic unless given; see `ernbench list`.")]
 Period = Annotated[str | None, Option(help="Of periodic curves: in time units, or such as 24h.")]
 Landmarks = Annotated[
@@ -86,31 +88,6 @@ def parameters(options: list[str] | None, **flags: str | None) -> dict[str, Any]
     texts = key_values(options or [], "penalty=2 after one file")
     texts |= {name: text for name, text in flags.items() if text}
     return {name: typed(text) for name, text in texts.items()}
-
-
-def protect(inputs: list[Path | None], outputs: Sequence[Path | None]) -> None:
-    targets = [path.resolve() for path in outputs if path]
-    if len(set(targets)) < len(targets):
-        raise InputError("--save-model names one of the result files. Choose another name.")
-    if any(
-        path and path.is_dir() and path.resolve() == x.parent for path in inputs for x in targets
-    ):
-        raise InputError("The results would lie among the curves' files. Choose another folder.")
-    for target in filter(Path.exists, targets):
-        if target.is_dir():
-            raise InputError(f"{target} is a folder, so it cannot be written as a file.")
-        if any(path and path.exists() and path.samefile(target) for path in inputs):
-            raise InputError(f"Writing {target} would overwrite an input. Choose another place.")
-
-
-@contextmanager
-def writing(out: Path, files: Sequence[str]) -> Iterator[Path]:
-    """A folder to write these files in. They are moved to `out` only once all are whole."""
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".writing-", dir=out) as scratch:
-        yield Path(scratch)
-        for name in files:
-            Path(scratch, name).replace(out / name)
 
 
 def typed(text: str) -> Any:

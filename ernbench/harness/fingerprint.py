@@ -1,7 +1,6 @@
 """Digests of data and of code, which decide whether a stored result still stands."""
 
 import ast
-import hashlib
 import sys
 import sysconfig
 from functools import cache
@@ -11,15 +10,11 @@ from pathlib import Path
 
 from ernbench.harness.machine import versions
 from ernbench.records import digest
+from ernbench.support import file_digest
 
 OURS = ("ernbench", "ernbench_baselines")
 _SCORING = ("ernbench.harness.validating", "ernbench.harness.classifying")
 _LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @cache

@@ -4,11 +4,10 @@ from functools import partial
 from pathlib import Path
 
 from ernbench.datasets import annotated, archive
-from ernbench.harness.fingerprint import file_digest
 from ernbench.harness.job import DataSpec
 from ernbench.harness.suite import Dataset, Suite
 from ernbench.records import digest
-from ernbench.support import InputError, unknown
+from ernbench.support import InputError, file_digest, unknown
 
 
 def data_specs(suite: Suite, download: bool) -> list[DataSpec]:

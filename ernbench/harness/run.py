@@ -1,20 +1,18 @@
 """Runs a suite: plans its jobs, runs those that are due, and stores each record as it arrives."""
 
-import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
 
 from ernbench import records
 from ernbench.harness import engines, plan
 from ernbench.harness.job import Job
 from ernbench.harness.suite import Suite
 from ernbench.records import Record
-from ernbench.support import counted
+from ernbench.support import counted, sigterm_interrupts
 
 
-def run_suite(suite: Suite, say: Callable[[str], None] = print) -> bool:
+def run_suite(suite: Suite, say: Callable[[str], None] = print, overwrite: bool = False) -> bool:
     """Run or resume the suite in its folder. Returns whether no job or download failed.
 
     Ctrl-C and SIGTERM stop every child and raise KeyboardInterrupt; finished jobs are kept.
@@ -41,7 +39,7 @@ def run_suite(suite: Suite, say: Callable[[str], None] = print) -> bool:
             say(job.title)
         return True
 
-    records.save_plan([job.record() for job in everything], suite.folder)
+    records.save_plan([job.record() for job in everything], suite.folder, overwrite)
     for record in absent:
         records.save(record, suite.folder)
     total = len(ended) + len(due)
@@ -65,7 +63,7 @@ def _run_jobs(
 ) -> None:
     stop = threading.Event()
     engine = engines.cluster(suite, stop, say) if suite.cluster else engines.local(suite, stop)
-    with _sigterm_interrupts(), engine as (count, place):
+    with sigterm_interrupts(), engine as (count, place):
 
         def finish(job: Job) -> tuple[Job, Record]:
             record, sketch = place(job)
@@ -79,15 +77,3 @@ def _run_jobs(
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)
-
-
-@contextmanager
-def _sigterm_interrupts() -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():  # only it gets signals
-        yield
-        return
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)

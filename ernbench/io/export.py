@@ -9,7 +9,7 @@ import numpy as np
 
 from ernbench.curves.alignment import Alignment
 from ernbench.curves.curves import Curves
-from ernbench.support import inert, replacing
+from ernbench.support import inert
 from ernbench.tables.table import Table, numbered
 
 if TYPE_CHECKING:
@@ -84,8 +84,7 @@ def write_curves(path: Path, curves: Curves) -> None:
     grid = curves.grid()
     heading = curves.time_table()[0, : len(grid)] if curves.shares_grid else grid
     rows = _wide({"id": numbered(len(curves))}, _texts(heading), curves.at(grid[None]))
-    with replacing(path) as temporary:
-        _write(temporary, rows)
+    _write(path, rows)
 
 
 Row = tuple[list[Any], np.ndarray]  # its cells of text, and then its values

@@ -1,112 +1,130 @@
 """Writes the report's folder, and leaves alone what is already up to date."""
 
+import shutil
 import warnings
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
 from pydantic import BaseModel
 
 from ernbench import records
-from ernbench.report.blocks import Picture
+from ernbench.outputs import OutputFolder
+from ernbench.report.blocks import Picture, Section
 from ernbench.report.published import read_published
-from ernbench.support import InputError, inert, not_ours, replacing
+from ernbench.support import InputError, inert
 
 _MANIFEST = "manifest.json"
 _DOCUMENTS = "report.html", "report.md", "report.tex", "report.txt", "results.csv"
+_COUNTS = "n_train", "n_test", "length", "channels", "parameters", "tries"  # in results.csv
 
 
 class Manifest(BaseModel, extra="forbid"):
-    source: str | None  # a digest of the records; None while the report is being written
-    files: dict[str, str]
+    """What a report was made from, so that the next one can keep what still holds."""
+
+    source: str | None  # a digest of the records
+    files: dict[str, str]  # each file's name, with a digest of what it shows if it is a figure
+
+
+def report_folder(
+    out: Path, overwrite: bool = False, published: Path | None = None
+) -> OutputFolder:
+    """Where a report goes. Refuses at once if a file of the user's is in the way."""
+    manifest = _read_manifest(out)
+    listed = [_MANIFEST, *manifest.files] if manifest else []
+    folder = OutputFolder(out, "report", overwrite, [published], inherited=listed)
+    folder.check([_MANIFEST, *_DOCUMENTS])
+    return folder
 
 
 def write_report(
-    runs: list[Path], out: Path, published: Path | None, reuse: bool, reference: str | None = None
+    runs: list[Path],
+    out: Path,
+    published: Path | None,
+    reuse: bool,
+    reference: str | None = None,
+    overwrite: bool = False,
 ) -> str:
     """Returns the text for the terminal. With `reuse`, a report of the same records stands."""
-    theirs = read_published(published) if published else None
+    accuracies = read_published(published) if published else None
     if absent := [run for run in runs if not run.is_dir()]:
         raise InputError(f"There is no folder {absent[0]}.")
-    out.mkdir(parents=True, exist_ok=True)
-    with FileLock(out / ".lock"):
+    folder = report_folder(out, overwrite, published)
+    with folder.locked():
         loaded = [(run, record) for run in runs for record in records.load_run(run)]
-        source = records.digest(
-            [theirs, reference, [(r.dataset, r.key, r.finished) for _, r in loaded]]
-        )
-        before = own_files(out)
-        intact = all((out / name).exists() for name in before.files)
-        if not (reuse and intact and before.source == source):
-            files = _write(loaded, out, theirs, reference, before.files)
-            for name in set(before.files) - set(files):  # only what an earlier report wrote
-                if (out / name).resolve().is_relative_to(out.resolve()):
-                    (out / name).unlink(missing_ok=True)
-            _store(out / _MANIFEST, Manifest(source=source, files=files).model_dump_json(indent=1))
+        jobs = [(record.dataset, record.key, record.finished) for _, record in loaded]
+        source = records.digest([accuracies, reference, jobs])
+        before = _read_manifest(out) or Manifest(source=None, files={})
+        intact = {name: before.files[name] for name in folder.owned(before.files)}
+        if not (reuse and before.source == source and intact == before.files):
+            with folder.writing() as scratch:
+                files = _write(loaded, accuracies, reference, scratch, out, intact)
+                manifest = Manifest(source=source, files=files)
+                (scratch / _MANIFEST).write_text(manifest.model_dump_json(indent=1), "utf-8")
         return (out / "report.txt").read_text("utf-8")
 
 
-def own_files(out: Path, wanted: Iterable[str] = _DOCUMENTS) -> Manifest:
-    """What earlier reports wrote here. Refuses if one of `wanted` is someone else's file."""
+def _read_manifest(out: Path) -> Manifest | None:
     try:
-        before = Manifest.model_validate_json((out / _MANIFEST).read_bytes())
-    except FileNotFoundError:
-        before = Manifest(source=None, files={})
-    except ValueError:
-        raise not_ours(out / _MANIFEST) from None
-    for name in wanted:
-        if name not in before.files and (out / name).exists():
-            raise not_ours(out / name)
-    return before
+        return Manifest.model_validate_json((out / _MANIFEST).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
 
 
 def _write(
     loaded: list[tuple[Path, records.Record]],
-    out: Path,
-    theirs: Any,
+    accuracies: Any,
     reference: str | None,
-    before: dict[str, str],
+    scratch: Path,
+    out: Path,
+    intact: dict[str, str],
 ) -> dict[str, str]:
-    """Returns each file's name, with a digest of what it shows if it is a figure."""
+    """Write the report in `scratch`, and return its `Manifest.files`. Figures that are `intact` in
+    `out` are taken from there if they still show the same."""
     from ernbench.report.contents import sections
     from ernbench.report.documents import render
     from ernbench.report.results import gather
 
     results = gather([record for _, record in loaded], reference)
-    if damaged := [r.sketch_path(run) for run, r in loaded if r.has_damaged_sketch(run)]:
-        raise InputError(f"{damaged[0]} is damaged. Run the suite again, or delete that file.")
-    sketches = {r.key: path for run, r in loaded if (path := r.sketch_path(run)).exists()}
-    parts = sections(results, sketches, theirs)
-    wanted = [*_DOCUMENTS, *(f"tables/{table.name}.tex" for s in parts for table in s.tables)]
-    wanted += [name for s in parts for own in s.pictures if own.draw for name in _names(own)]
-    claimed = dict.fromkeys(wanted, "") | own_files(out, wanted).files  # in case this is cut short
-    _store(out / _MANIFEST, Manifest(source=None, files=claimed).model_dump_json(indent=1))
-    files: dict[str, str] = {}
-    for section in parts:
-        for picture in section.pictures:
-            names = _names(picture)
-            fresh = [n for n in names if before.get(n) == picture.source and (out / n).exists()]
-            if picture.draw and fresh != names:
-                _draw(picture, [out / name for name in names])
-                fresh = names
-            if names[0] not in fresh:
-                section.blocks.remove(picture)
-            files |= dict.fromkeys(fresh, picture.source)
+    sketches = {}
+    for run, record in loaded:
+        path = record.sketch_path(run)
+        if record.has_damaged_sketch(run):
+            raise InputError(f"{path} is damaged. Run the suite again, or delete that file.")
+        if path.exists():
+            sketches[record.key] = path
+    parts = sections(results, sketches, accuracies)
+    files = _write_figures(parts, scratch, out, intact)
     parts = [section for section in parts if section.blocks]
     title = "ernbench: " + ", ".join(dict.fromkeys(record.suite for record in results.records))
-    documents = render(title, parts, out / "figures")
-    rows = results.rows.map(inert)
-    counts = dict.fromkeys(
-        ("n_train", "n_test", "length", "channels", "parameters", "tries"), "Int64"
-    )
-    documents["results.csv"] = rows.astype(counts).to_csv(index=False, lineterminator="\n")
+    documents = render(title, parts, scratch / "figures")
+    rows = results.rows.map(inert).astype(dict.fromkeys(_COUNTS, "Int64"))
+    documents["results.csv"] = rows.to_csv(index=False, lineterminator="\n")
     for name, text in documents.items():
-        _store(out / name, text)
+        (scratch / name).parent.mkdir(exist_ok=True)
+        (scratch / name).write_text(text, "utf-8")
     return files | dict.fromkeys(documents, "")
 
 
-def _names(picture: Picture) -> list[str]:
-    return [f"figures/{picture.name}.{kind}" for kind in ("png", "pdf")]
+def _write_figures(
+    parts: list[Section], scratch: Path, out: Path, intact: dict[str, str]
+) -> dict[str, str]:
+    """A picture that can be neither drawn nor reused is taken out of its section."""
+    (scratch / "figures").mkdir()
+    files: dict[str, str] = {}
+    for section in parts:
+        for picture in section.pictures:
+            png, pdf = f"figures/{picture.name}.png", f"figures/{picture.name}.pdf"
+            names = [name for name in (png, pdf) if intact.get(name) == picture.source]
+            if picture.draw and names != [png, pdf]:
+                names = [png, pdf]
+                _draw(picture, [scratch / name for name in names])
+            else:
+                for name in names:
+                    shutil.copy2(out / name, scratch / name)
+            if png not in names:
+                section.blocks.remove(picture)
+            files |= dict.fromkeys(names, picture.source)
+    return files
 
 
 def _draw(picture: Picture, paths: list[Path]) -> None:
@@ -114,7 +132,6 @@ def _draw(picture: Picture, paths: list[Path]) -> None:
     from matplotlib.text import Text
 
     assert picture.draw
-    paths[0].parent.mkdir(exist_ok=True)
     with warnings.catch_warnings(), rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3
         warnings.filterwarnings("ignore", "Glyph|Data has no positive|Attempting to set identical")
         figure = picture.draw()
@@ -122,11 +139,4 @@ def _draw(picture: Picture, paths: list[Path]) -> None:
             if "$" in text.get_text() and "\\mathdefault" not in text.get_text():
                 text.set_parse_math(False)  # a name with dollar signs is not mathematics
         for path in paths:
-            with replacing(path) as temporary:
-                figure.savefig(temporary, format=path.suffix[1:], dpi=150 if picture.narrow else 90)
-
-
-def _store(path: Path, text: str) -> None:
-    path.parent.mkdir(exist_ok=True)
-    with replacing(path) as temporary:
-        temporary.write_text(text, "utf-8")
+            figure.savefig(path, dpi=150 if picture.narrow else 90)
