@@ -20,7 +20,7 @@ def by_curve(curves: Curves, given: Any, name: str) -> np.ndarray:
         given = columns[given if given in columns else found[0]]
     elif isinstance(given, pd.Series) and curves.ids is not None and given.index.is_unique:
         given = given.loc[curves.ids] if curves.ids.isin(given.index).all() else given
-    labels = np.asarray(given, object)
+    labels = np.array(given, object)
     if labels.shape != (len(curves),):
         raise InputError(f"{name} needs one label for each of the {len(curves)} curves.")
     if (missing := [pd.isna(label) or label == "" for label in labels]).count(True):

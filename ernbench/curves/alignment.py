@@ -25,8 +25,6 @@ if TYPE_CHECKING:
 
     from ernbench.analysis.components import Components, Kind
 
-_MOST_BYTES_COPIED = 50_000_000
-
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Alignment:
@@ -110,9 +108,7 @@ class Alignment:
         return timedelta(seconds=error) if self.curves.axis.kind == "date" else error
 
     def detached(self) -> "Alignment":
-        """Safe from later changes to the caller's array, unless that is too large to copy."""
-        if self.curves.values.nbytes > _MOST_BYTES_COPIED:
-            return self
+        """Safe from later changes to the caller's array."""
         return replace(self, curves=replace(self.curves, values=self.curves.values.copy()))
 
     @cached_property
