@@ -4,6 +4,9 @@ fdars and fdasrsf get equal moves; plain DTW has 3 against 63.
 Every distance and elastic variance is computed by the same code from each aligner's warps.
 """
 
+import os
+import subprocess
+import sys
 from functools import partial
 from math import comb
 from typing import Any
@@ -12,6 +15,7 @@ from common import curves, main, race  # isort: skip (it sets the thread counts)
 
 import fdars
 import numpy as np
+import tsdistances
 from dtaidistance import dtw
 from numba import njit, types
 from numba.core import cgutils
@@ -51,25 +55,36 @@ def template() -> None:
 
 
 def plain_dtw() -> None:
-    """Test splits, on which nothing in the search was tuned."""
+    """Test splits, on which nothing in the search was tuned. tsdistances gives no paths."""
 
     def paths(X: np.ndarray) -> None:
         for curve in X[1:]:
             dtw.warping_path_fast(X[0], curve)
 
+    print(f"Vectors of {LANES} floats")
     for name in ("ProximalPhalanxTW", "TwoLeadECG", "Ham", "Herring", "Worms", "Rock"):
         X = np.ascontiguousarray(curves(name, "TEST")[:201], float)
         (mine, theirs), _ = race(partial(ours, X[1:], template=X[0]), partial(paths, X))
         each = mine / (len(X) - 1)
-        print(f"{name} {X[1:].shape}: {each * 1e6:.1f} us a curve, {theirs / mine:.1f}x")
-    for name in ("ECGFiveDays", "UMD", "PowerCons"):
+        print(f"{name} {X[1:].shape}: {each * 1e6:.1f} us a curve, {theirs / mine:.2f}x")
+    for name in ("ECGFiveDays", "UMD", "PowerCons", "Ham"):
         X = np.ascontiguousarray(curves(name, "TEST", every_class=True)[:120], float)
-        (mine, theirs), _ = race(
+        (mine, of_dtaidistance, of_tsdistances), _ = race(
             partial(ernbench.distances, X, smoothing=0, n_jobs=1),
             partial(dtw.distance_matrix_fast, X, parallel=False),
+            partial(tsdistances.dtw_distance, X, par=False),
             rounds=3,
         )
-        print(f"{name} {X.shape} as a matrix: {mine:.3f} s, {theirs / mine:.1f}x")
+        print(
+            f"{name} {X.shape} as a matrix: {mine:.3f} s, {of_dtaidistance / mine:.2f}x "
+            f"dtaidistance, {of_tsdistances / mine:.2f}x tsdistances"
+        )
+
+
+def plain_dtw_with_avx2() -> None:
+    """The same, with ernbench's kernels compiled as for a CPU that lacks AVX-512."""
+    target = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma"}
+    subprocess.run([sys.executable, __file__, "plain_dtw"], env=os.environ | target, check=True)
 
 
 def fdasrsf_warps(X: np.ndarray) -> np.ndarray:
@@ -151,4 +166,4 @@ def peak() -> None:
 
 
 if __name__ == "__main__":
-    main(plain_dtw, template, karcher, threads, matrix, peak)
+    main(plain_dtw, plain_dtw_with_avx2, template, karcher, threads, matrix, peak)
