@@ -8,7 +8,6 @@ from scipy.fft import dct, idct
 from scipy.ndimage import gaussian_filter1d
 
 from ernbench.curves.alignment import Alignment
-from ernbench.geometry.ends import PERIODIC
 from ernbench.geometry.splines import cubic_warp
 from ernbench.methods import fitting
 from ernbench.methods.with_ends import WithEnds
@@ -68,5 +67,5 @@ def _unfitted(result: Alignment) -> Any:
         shift = own.axis.length_of("max_shift", options["max_shift"])
         options["max_shift"] = shift * (own.length - 1) / (own.span * own.reach)
     if isinstance(result.model, WithEnds):
-        options |= {"ends": result.ends, "period": own.length - 1 if own.ends is PERIODIC else None}
+        options |= {"ends": result.ends, "period": own.length - 1 if own.ends.wraps_round else None}
     return type(result.model)(**options)

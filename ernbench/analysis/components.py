@@ -15,7 +15,7 @@ from sklearn.decomposition import PCA
 from ernbench.analysis import drawing
 from ernbench.curves.alignment import Alignment
 from ernbench.geometry import sphere
-from ernbench.geometry.ends import OPEN, PINNED
+from ernbench.geometry.ends import PINNED
 from ernbench.plots import findings
 from ernbench.support import InputError, unknown
 
@@ -87,7 +87,7 @@ class _Space:
         own, ends = points[:, -length - 2 :] / self.weight, result.preparation.ends
         inside = sphere.warps_of(sphere.exp(self.root, own[:, :-2] * np.sqrt(length)))
         warps = own[:, -2:-1] + np.exp(2 * own[:, -1:]) * (inside - 0.5)
-        ends = OPEN if ends is PINNED else ends  # rounding may move an end a little
+        ends = ends.continued  # rounding may move an end a little
         return ends.warp(values, ends.invert(warps))
 
 

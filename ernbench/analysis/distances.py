@@ -3,12 +3,10 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Batch
 from ernbench.curves.validation import as_curves
-from ernbench.geometry.ends import OPEN, scaled_up
 from ernbench.geometry.srvf import inner, srvf
 from ernbench.methods import fitting
 from ernbench.methods.aligner import Aligner
@@ -57,26 +55,13 @@ def distances(
 
 
 def _through_a_template(model: Aligner, rows: Curves | None, columns: Curves) -> np.ndarray:
-    fitted = fitting.fit(model, columns)
-    results = fitted if rows is None else fitting.align(model, rows), fitted
-    first, second = (result.aligned_srvfs for result in results)
-    if fitted.preparation.ends is OPEN:
-        found = _where_both_are_seen(first, second, *(r.even_warps for r in results))
-    else:
-        found = cdist(first.reshape(len(first), -1), second.reshape(len(second), -1))
-    return found * fitted.preparation.srvf_unit / np.sqrt(fitted.preparation.length - 1)
-
-
-def _where_both_are_seen(
-    first: np.ndarray, second: np.ndarray, first_warps: np.ndarray, second_warps: np.ndarray
-) -> np.ndarray:
-    """Between aligned SRVFs with open ends, scaled up to all of both as `Ends.distance` is."""
-    seen = [OPEN.coverage(warps) > 1 - 1e-9 for warps in (first_warps, second_warps)]
-    a, b = first * seen[0][:, None], second * seen[1][:, None]
-    of_a, of_b = np.square(a).sum(axis=1), np.square(b).sum(axis=1)
-    shared, norms = of_a @ seen[1].T + seen[0] @ of_b.T, np.add.outer(of_a.sum(1), of_b.sum(1))
-    squared = shared - 2 * a.reshape(len(a), -1) @ b.reshape(len(b), -1).T
-    return scaled_up(squared, shared, norms)
+    across = fitting.fit(model, columns)
+    down = across if rows is None else fitting.align(model, rows)
+    preparation = across.preparation
+    matrix = preparation.ends.pairwise(
+        down.aligned_srvfs, across.aligned_srvfs, down.even_warps, across.even_warps
+    )
+    return matrix * preparation.srvf_unit / np.sqrt(preparation.length - 1)
 
 
 class Side(NamedTuple):
@@ -91,7 +76,7 @@ class Side(NamedTuple):
         """With open ends, a curve that varies less may be a part of one that varies more."""
         ends, length = batch.preparation.ends, batch.preparation.length
         q = srvf(ends.shortened(batch.values, most_samples or length))
-        ranks = inner(q, q) if ends is OPEN else np.zeros(len(q))
+        ranks = inner(q, q) if ends.may_cut else np.zeros(len(q))
         return cls(q, np.ones((len(q), 1)) * batch.shares, ranks)
 
 
@@ -107,7 +92,7 @@ def _pair_by_pair(model: SrvfSearch, rows: Curves | None, columns: Curves) -> np
 
 def pairwise(matcher: Matcher, rows: Side | None, across: Side, threads: int) -> np.ndarray:
     """The distances from each row to each column; with no rows, among the columns."""
-    down, is_open = across if rows is None else rows, matcher.search.ends is OPEN
+    down, is_open = across if rows is None else rows, matcher.search.ends.may_cut
     matrix = np.zeros((len(down.q), len(across.q)))
 
     def fill(job: tuple[int, bool]) -> None:

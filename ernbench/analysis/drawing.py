@@ -42,7 +42,7 @@ def sketch(
         points = own.in_windows(result.curves, grid[None]).clip(0, 1)
         before = as_curves(result.derivative_at(own.nodes), own.nodes).at(points)
         aligned = result.aligned_derivative
-    if result.ends == "open":  # each curve is drawn at its own speed, as far as it goes
+    if own.ends.may_cut:  # each curve is drawn at its own speed, as far as it goes
         stretch = own.span / result.curves.extent()[1]
         seen = own.ends.observed(own.in_windows(result.curves, grid * stretch))
         before = as_curves(before, grid).at((grid * stretch).clip(0, 1))

@@ -8,16 +8,15 @@ import numpy as np
 from ernbench.curves.curves import Curves
 from ernbench.curves.timeline import Timeline
 from ernbench.curves.validation import as_curves, as_landmarks, as_numbers, check_shared
-from ernbench.geometry import warps as w
-from ernbench.geometry.ends import ENDS, OPEN, PERIODIC, PINNED, Ends, closes
+from ernbench.geometry.ends import ENDS, OPEN, PERIODIC, PINNED, Ends
+from ernbench.geometry.ends.periodic import closes
 from ernbench.scores import label_free, truth
 from ernbench.support import InputError, unknown, warn
 
 Units = Literal["fractions", "time", "samples", "samples-from-1"]
 _SLACK = 1e-3  # of the span: what rounding in a file may do to a warp
-_FAR_BETTER = 0.7
+_FAR_BETTER = 0.7  # the share of a variance below which the inverse warps are suggested
 _LONGEST_RISE = 3.0  # spans: warps that usually rise by more are in other units
-_RULES = {"open": "through a part of each curve", "periodic": "by one period"}
 
 
 def score(
@@ -56,17 +55,21 @@ def score(
     curves = as_curves(X, t)
     for note in curves.notes:
         warn(note)
-    found = as_warps(warps, curves, Convention(units, inverse, ends, period))
-    if ends == "auto" and (read := found.timeline.ends_name) != "pinned":
-        warn(f"Some warps leave their curves, so ends={read!r}.")
-    if note := direction_note(curves, found, inverse):
+    scored = as_warps(warps, curves, Convention(units, inverse, ends, period))
+    read_as = scored.timeline.ends
+    if ends == "auto" and read_as.may_move:
+        warn(f"Some warps leave their curves, so ends={read_as.name!r}.")
+    if note := direction_note(curves, scored, inverse):
         warn(note)
-    cyclic = found.timeline.ends is PERIODIC
-    marks = None if landmarks is None else check_shared(as_landmarks(landmarks, curves, cyclic))
-    true = None
+    marks = true = None
+    if landmarks is not None:
+        marks = check_shared(as_landmarks(landmarks, curves, read_as.wraps_round))
     if true_warps is not None:
-        true = as_true_warps(true_warps, curves, units, found)
-    return found.label_free_scores(curves) | found.true_scores(curves, marks, true)
+        # The true warps may have the ends of the scored ones, or else any that they show.
+        true_ends = read_as.name if read_as.may_move else "auto"
+        convention = Convention(units, False, true_ends, scored.timeline.period)
+        true = as_warps(true_warps, curves, convention, "true_warps")
+    return scored.label_free_scores(curves) | scored.true_scores(curves, marks, true)
 
 
 class Convention(NamedTuple):
@@ -78,7 +81,7 @@ class Convention(NamedTuple):
     period: Any = None
 
 
-class Warps(NamedTuple):
+class ScoredWarps(NamedTuple):
     """Warps as they are scored: between windows, on the timeline's even grid."""
 
     even: np.ndarray
@@ -88,86 +91,99 @@ class Warps(NamedTuple):
         return label_free.scores(self.timeline.even(curves), self.even, self.timeline.ends)
 
     def true_scores(
-        self, curves: Curves, landmarks: np.ndarray | None, true: "Warps | None"
+        self, curves: Curves, landmarks: np.ndarray | None, true: "ScoredWarps | None"
     ) -> dict[str, float]:
         """`landmarks` are in fractions of each curve's span."""
-        own, true_warps, true_ends = self.timeline, None, PINNED
-        if true is not None:
-            true_warps, true_ends = true.even, true.timeline.ends
-            if own.ends is not true_ends or true_warps.shape != self.even.shape:
-                points = own.in_spans(curves, np.linspace(0, 1, own.length)[None])
-                continued = PERIODIC if true_ends is PERIODIC else OPEN
-                true_warps = continued.compose(true_warps, true.timeline.in_windows(curves, points))
-        marks = None if landmarks is None else own.in_windows(curves, landmarks)
-        return truth.scores(self.even, marks, true_warps, curves.step, own.ends, true_ends)
+        timeline = self.timeline
+        marks = None if landmarks is None else timeline.in_windows(curves, landmarks)
+        if true is None:
+            return truth.scores(self.even, marks, None, curves.step, timeline.ends)
+        true_warps, true_ends = true.even, true.timeline.ends
+        if timeline.ends is not true_ends or true_warps.shape != self.even.shape:
+            fractions = timeline.in_spans(curves, np.linspace(0, 1, timeline.length)[None])
+            points = true.timeline.in_windows(curves, fractions)
+            true_warps = true_ends.continued.compose(true_warps, points)
+        return truth.scores(self.even, marks, true_warps, curves.step, timeline.ends, true_ends)
 
 
-def as_warps(given: Any, curves: Curves, convention: Convention, name: str = "warps") -> Warps:
+def as_warps(
+    given: Any, curves: Curves, convention: Convention, name: str = "warps"
+) -> ScoredWarps:
     """Someone else's warps in ernbench's convention."""
-    units, inverse, ends_name, period = convention
-    for option, value, known in (
-        ("units", units, get_args(Units)),
-        ("ends", ends_name, ("auto", *ENDS)),
-    ):
-        if value not in known:
-            raise unknown(option, str(value), known)
-    values, grid = as_numbers(given, name, curves.axis if units == "time" else None), curves.grid()
-    if values.shape != (shape := (len(curves), len(grid))):
-        hint = " Transpose them: each needs a row." * (values.shape == shape[::-1])
+    fractions, ends = _validated(given, curves, convention, name)
+    timeline = Timeline.of(curves, ends, convention.period)
+    nodes = timeline.nodes
+    timeline = replace(timeline, length=len(nodes))
+    rising = np.maximum.accumulate(timeline.in_windows(curves, fractions), axis=1)
+    warps = ends.completed(rising, len(nodes))
+    if convention.inverse:
+        warps = ends.invert_at(warps, nodes, nodes)
+    if timeline.uneven:
+        warps = ends.carry(nodes, warps, np.linspace(0, 1, len(nodes)))
+    return ScoredWarps(warps, timeline)
+
+
+def direction_note(curves: Curves, warps: ScoredWarps, inverse: bool) -> str:
+    """Says so where the inverses of the warps align the curves far better than the warps do."""
+    given = warps.label_free_scores(curves)
+    inverses = warps._replace(even=warps.timeline.ends.invert(warps.even))
+    inverted = inverses.label_free_scores(curves)
+    variances = "centred_variance", "elastic_variance"
+    is_far_better = any(inverted[key] < _FAR_BETTER * given[key] for key in variances)
+    to_beat = min(given["centred_variance"], given["variance_before"])
+    if not (is_far_better and inverted["centred_variance"] < to_beat):
+        return ""
+    return (
+        "The inverses of these warps fit far better: they leave a centred variance of "
+        f"{inverted['centred_variance']:.3g} against {given['centred_variance']:.3g}. If the "
+        f"warps run the other way, {'leave out' if inverse else 'set'} the option inverse."
+    )
+
+
+def _validated(
+    given: Any, curves: Curves, convention: Convention, name: str
+) -> tuple[np.ndarray, Ends]:
+    """The warps in fractions of each span, and their ends."""
+    units = convention.units
+    if units not in get_args(Units):
+        raise unknown("units", str(units), get_args(Units))
+    if convention.ends not in ("auto", *ENDS):
+        raise unknown("ends", str(convention.ends), ("auto", *ENDS))
+    values = as_numbers(given, name, curves.axis if units == "time" else None)
+    shape = len(curves), len(curves.grid())
+    if values.shape != shape:
+        hint = " Transpose them: each needs a row." if values.shape == shape[::-1] else ""
         raise InputError(
             f"{name} must have shape {shape}, as the curves do, not {values.shape}.{hint}"
         )
     fractions = _in_fractions(values, curves, units)
-    fitting = [u for u in get_args(Units) if not _misfits(_in_fractions(values, curves, u)).any()]
-    ends = ENDS.get(ends_name) or (
-        PERIODIC if period else PINNED if fitting else _ends_of(fractions, curves)
-    )
-    if (bad := _misfits(fractions, ends)).any():
-        row = values[bad.argmax()]
-        rule = "from the start of each curve to its end" if ends is PINNED else _RULES[ends.name]
+    pinned_in = [
+        other for other in get_args(Units) if _are_valid(_in_fractions(values, curves, other)).all()
+    ]
+    if convention.ends != "auto":
+        ends = ENDS[convention.ends]
+    elif convention.period:
+        ends = PERIODIC
+    else:
+        ends = PINNED if pinned_in else _ends_of(fractions, curves)
+    is_valid = _are_valid(fractions, ends)
+    if not is_valid.all():
+        row = is_valid.argmin()
+        hint = f" They fit units={' or '.join(map(repr, pinned_in))}." if pinned_in else ""
         raise InputError(
-            f"With units={units!r}, {name} must rise {rule}. "
-            f"That of curve {bad.argmax()} runs from {row[0]:g} to {row[-1]:g}"
-            + " and falls on the way" * bool((np.diff(row) < 0).any())
-            + " and has missing values" * bool(np.isnan(row).any())
-            + (f". They fit units={' or '.join(map(repr, fitting))}." if fitting else ".")
+            f"With units={units!r}, {name} must rise {ends.rule}. "
+            f"That of curve {row} {_course(values[row])}.{hint}"
         )
-    timeline = Timeline.of(curves, ends, period)
-    timeline = replace(timeline, length=len(nodes := timeline.nodes))
-    warps = np.maximum.accumulate(timeline.in_windows(curves, fractions), axis=1)
-    if ends is not OPEN:
-        first = warps[:, :1] * (ends is PERIODIC)
-        warps = np.c_[first, warps[:, 1 : len(nodes) - 1].clip(first, first + 1), first + 1]
-    if inverse:
-        warps = w.invert(warps, nodes) if ends is PINNED else ends.carry(warps, nodes, nodes)
-    even = ends.carry(nodes, warps, np.linspace(0, 1, len(nodes))) if timeline.uneven else warps
-    return Warps(even, timeline)
+    return fractions, ends
 
 
-def as_true_warps(given: Any, curves: Curves, units: Units, found: Warps) -> Warps:
-    """Where the warps that are scored have other ends than pinned ones, the true ones may too."""
-    own = found.timeline
-    convention = Convention(units, False, own.ends_name, own.period)
-    if own.ends is PINNED:
-        convention = Convention(units)
-    return as_warps(given, curves, convention, "true_warps")
-
-
-def direction_note(curves: Curves, warps: Warps, inverse: bool) -> str:
-    """Says so where the inverses of the warps align the curves far better than the warps do."""
-    inverted = warps._replace(even=warps.timeline.ends.invert(warps.even))
-    given, other = (own.label_free_scores(curves) for own in (warps, inverted))
-    keys = "centred_variance", "elastic_variance"
-    far_better = any(other[key] < _FAR_BETTER * given[key] for key in keys)
-    if not (
-        far_better and other["centred_variance"] < min(given[keys[0]], given["variance_before"])
-    ):
-        return ""
-    return (
-        "The inverses of these warps fit far better: they leave a centred variance of "
-        f"{other[keys[0]]:.3g} against {given[keys[0]]:.3g}. If the warps run the other way, "
-        f"{'leave out' if inverse else 'set'} the option inverse."
-    )
+def _course(warp: np.ndarray) -> str:
+    text = f"runs from {warp[0]:g} to {warp[-1]:g}"
+    if (np.diff(warp) < 0).any():
+        text += " and falls on the way"
+    if np.isnan(warp).any():
+        text += " and has missing values"
+    return text
 
 
 def _ends_of(fractions: np.ndarray, curves: Curves) -> Ends:
@@ -177,7 +193,7 @@ def _ends_of(fractions: np.ndarray, curves: Curves) -> Ends:
     varies = np.ptp(first) + np.ptp(last) > _SLACK
     if not (leaves and varies and np.median(last - first) < _LONGEST_RISE):
         return PINNED
-    wraps = not _misfits(fractions, PERIODIC).any() and closes(curves.even(curves.longest))
+    wraps = _are_valid(fractions, PERIODIC).all() and closes(curves.even(curves.longest))
     return PERIODIC if wraps else OPEN
 
 
@@ -187,7 +203,8 @@ def _in_fractions(values: np.ndarray, curves: Curves, units: str) -> np.ndarray:
     if units == "time":
         start, span = curves.extent()
         return (values - start) / span
-    positions = (values - (units == "samples-from-1")) / (curves.lengths[:, None] - 1)
+    first_sample = 1 if units == "samples-from-1" else 0
+    positions = (values - first_sample) / (curves.lengths[:, None] - 1)
     if curves.times is None:
         return positions
     inside = [
@@ -197,15 +214,10 @@ def _in_fractions(values: np.ndarray, curves: Curves, units: str) -> np.ndarray:
     return np.where((positions < 0) | (positions > 1), positions, inside)
 
 
-def _misfits(fractions: np.ndarray, ends: Ends = PINNED) -> np.ndarray:
+def _are_valid(fractions: np.ndarray, ends: Ends = PINNED) -> np.ndarray:
     """The slack is under half a sample, so counting from 0 is never taken for counting from 1."""
-    slack, step = min(_SLACK, 0.4 / fractions.shape[1]), 1 / (fractions.shape[1] - 1)
-    first, last = fractions[:, 0], fractions[:, -1]
-    if ends is OPEN:
-        fits = (first < 1) & (last > 0) & (last > first)
-    elif ends is PERIODIC:  # the last step, back to the start, may be steep
-        fits = (last - first <= 1 + step + slack) & (last - first >= 1 - 16 * step)
-    else:
-        fits = np.maximum(np.abs(first), np.abs(last - 1)) <= slack
-    fall = (np.maximum.accumulate(fractions, axis=1) - fractions).max(axis=1)
-    return ~(fits & (fall <= slack))
+    length = fractions.shape[1]
+    slack = min(_SLACK, 0.4 / length)
+    largest_falls = (np.maximum.accumulate(fractions, axis=1) - fractions).max(axis=1)
+    has_its_ends = ends.admits(fractions[:, 0], fractions[:, -1], 1 / (length - 1), slack)
+    return has_its_ends & (largest_falls <= slack)

@@ -12,7 +12,6 @@ from ernbench.curves.areas import warp_areas
 from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Preparation
 from ernbench.curves.validation import as_curves
-from ernbench.geometry import warps as w
 from ernbench.geometry.srvf import integral, srvf
 from ernbench.plots import panels
 from ernbench.scores import label_free
@@ -91,7 +90,7 @@ class Alignment:
     def shifts(self) -> np.ndarray:
         """(n, T): how much later each curve reaches each point than the template does."""
         span = self.curves.extent()[1]
-        own = self.preparation.span if self.ends == "open" else span
+        own = self.preparation.ends.template_duration(span, self.preparation.span)
         return self.warps * span - self.grid * own
 
     def check(self) -> Any:
@@ -193,10 +192,8 @@ class Alignment:
     def inverse_warps(self) -> np.ndarray:
         """γ⁻¹, which carries the template's time to each curve's own."""
         own = self.preparation
-        if self.ends == "pinned":
-            return w.invert(self.warps, self.grid)
         points = own.in_windows(self.curves, self.grid[None])
-        return own.ends.carry(self.node_warps, own.nodes, points) * own.reach
+        return own.ends.invert_at(self.node_warps, own.nodes, points) * own.reach
 
     @property
     def phase_distances(self) -> np.ndarray:
@@ -240,12 +237,11 @@ class Alignment:
         """At points that run from one end of each window to the other."""
         own = self.preparation
         duration = (self.curves.extent()[1] * own.windows(self.curves)[1])[:, None]
-        beyond = self.derivative if self.ends == "periodic" else 0  # no end there is one-sided
-        points = np.r_[points[-1 - beyond : -1] - 1, points, points[1 : 1 + beyond] + 1]
+        points, asked = own.ends.with_margin(points, self.derivative)
         values = own.at(self.curves, points[None])
         for _ in range(self.derivative):
             values = np.gradient(values, points, axis=-1) / duration
-        return values[..., beyond : len(points) - beyond]
+        return values[..., asked]
 
     def apply(self, Y: Any, preserve_area: bool = False) -> np.ndarray:
         """Warp a companion signal that was sampled as the curves were.

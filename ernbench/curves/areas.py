@@ -4,24 +4,21 @@ import numpy as np
 
 from ernbench.curves.curves import Curves
 from ernbench.curves.timeline import Timeline
-from ernbench.geometry.ends import PERIODIC
 from ernbench.geometry.warps import sample
 
 
 def warp_areas(timeline: Timeline, curves: Curves, node_warps: np.ndarray) -> np.ndarray:
     """(Y∘γ)·γ′ on the grid, from the mass that falls in each cell of the trapezoidal rule."""
-    edges, warped = _cell_edges(timeline.nodes), _cell_edges(node_warps)
-    widths, inside = np.diff(edges), timeline.ends.inside(warped)
+    ends = timeline.ends
+    edges, warped_edges = _cell_edges(timeline.nodes), _cell_edges(node_warps)
+    widths = np.diff(edges)
     mass = timeline.at(curves, timeline.nodes[None]) * widths
     mass *= np.reshape(timeline.shares(curves), (-1, 1, 1))
-    total = np.cumulative_sum(mass, axis=-1, include_initial=True)
-    reached = sample(total, np.interp(inside, edges, np.arange(len(edges))))
-    if timeline.ends is not PERIODIC:
-        return np.diff(reached) / widths
-    moved = np.diff(reached + (warped - inside)[:, None] * total[..., -1:])
-    for cells in (moved, widths):  # the first cell and the last are halves of one
-        cells[..., 0] = cells[..., -1] = cells[..., 0] + cells[..., -1]
-    return timeline.on_grid(moved / widths)
+    cumulative = np.cumulative_sum(mass, axis=-1, include_initial=True)
+    positions = np.interp(ends.inside(warped_edges), edges, np.arange(len(edges)))
+    of_whole_laps = ends.laps(warped_edges[:, None]) * cumulative[..., -1:]
+    moved = np.diff(sample(cumulative, positions) + of_whole_laps)
+    return timeline.on_grid(ends.folded(moved) / ends.folded(widths))
 
 
 def _cell_edges(points: np.ndarray) -> np.ndarray:

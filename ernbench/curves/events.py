@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ernbench.curves.validation import as_numbers
-from ernbench.geometry.ends import PERIODIC, PINNED, Ends
+from ernbench.geometry.ends import Ends
 from ernbench.support import InputError
 from ernbench.tables.axes import Axis
 
@@ -17,7 +17,7 @@ def to_template(result: "Alignment", times: Any) -> np.ndarray:
     own, (start, span), axis = result.preparation, result.curves.extent(), result.axis_values
     table, shape = _by_curve(times, len(result.curves), result.curves.axis)
     points = own.in_windows(result.curves, _checked((table - start) / span, table, own.ends))
-    reached = _wrapped(own.ends.carry(result.node_warps, own.nodes, points), own.ends)
+    reached = own.ends.canonical(own.ends.carry(result.node_warps, own.nodes, points))
     return result.axis.outward(axis[0] + np.ptp(axis) * own.reach * reached).reshape(shape)
 
 
@@ -25,7 +25,7 @@ def from_template(result: "Alignment", times: Any) -> np.ndarray:
     own, (start, span), axis = result.preparation, result.curves.extent(), result.axis_values
     table, shape = _by_curve(times, len(result.curves), result.axis)
     points = _checked((table - axis[0]) / (axis[-1] - axis[0]), table, own.ends) / own.reach
-    reached = _wrapped(own.ends.carry(own.nodes, result.node_warps, points), own.ends)
+    reached = own.ends.canonical(own.ends.carry(own.nodes, result.node_warps, points))
     times = start + span * own.in_spans(result.curves, reached)
     return result.curves.axis.outward(times).reshape(shape)
 
@@ -42,15 +42,10 @@ def _by_curve(times: Any, n: int, axis: Axis) -> tuple[np.ndarray, tuple[int, ..
 
 
 def _checked(fractions: np.ndarray, times: np.ndarray, ends: Ends) -> np.ndarray:
-    outside = np.abs(fractions - 0.5) > 0.5 + 1e-9 if ends is PINNED else np.isinf(fractions)
+    outside = ends.is_out_of_reach(fractions)
     if outside.any():
         raise InputError(
             f"The time {times[outside][0]:g} lies outside the curves. Give times in the units of "
             "t, or else in samples."
         )
     return fractions
-
-
-def _wrapped(points: np.ndarray, ends: Ends) -> np.ndarray:
-    """Rounding keeps a point at the start of the period from coming out at its end."""
-    return ends.inside(points.round(12)) if ends is PERIODIC else points

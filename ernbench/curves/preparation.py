@@ -92,11 +92,10 @@ class Preparation(Timeline):
         if curves.times is not None:
             return curves.reversed() if curves.axis.falls != self.axis.falls else curves
         width, step = curves.values.shape[2], self.span / (len(self.grid) - 1)
-        if width == len(self.grid) and (self.uneven or (self.ends is not PINNED and step != 1)):
+        needs_units = self.ends.may_move and step != 1  # how long a curve lasts then matters
+        if width == len(self.grid) and (self.uneven or needs_units):
             return replace(curves, times=self.grid * self.span)
-        if self.ends is not PINNED and step != 1:  # how long a curve lasts now matters
-            return replace(curves, times=step * np.arange(width))
-        return curves
+        return replace(curves, times=step * np.arange(width)) if needs_units else curves
 
     def _by_name(self, curves: Curves) -> Curves:
         """With the channels in the fitted order, where both have names."""

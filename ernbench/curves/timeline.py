@@ -2,7 +2,7 @@
 
 A window is the stretch of a curve that a method sees as running from 0 to 1. With pinned ends it is
 the span. With open ends it leaves out values that are missing at either end. With periodic ends it
-is one period, which is usually a step longer than the span.
+is one period, which is usually a step longer than the span. docs/architecture.md has a picture.
 """
 
 from dataclasses import dataclass, replace
@@ -13,13 +13,13 @@ import numpy as np
 
 from ernbench.curves.curves import Curves, is_even
 from ernbench.curves.validation import MAX_LENGTH
-from ernbench.geometry.ends import ENDS, OPEN, PERIODIC, Ends
+from ernbench.geometry.ends import ENDS, Ends
 from ernbench.support import InputError
 from ernbench.tables.axes import Axis
 
-_MAX_UPSAMPLING = 4
-_CELLS_A_BANDWIDTH = 4
-_LATE = 0.1  # of the template
+_MAX_UPSAMPLING = 4  # of an uneven grid, on the way to an even one
+_CELLS_A_BANDWIDTH = 4  # a finer even grid would show nothing that smoothing leaves
+_LATE = 0.1  # of the template: a curve whose clock starts later than this lacks its beginning
 _REPEATS = 0.1  # of the steps beside it: a last sample this near the first is the first again
 _LONGEST_GAP = 0.25  # of a period: what may lie between the last sample and the first
 
@@ -38,24 +38,27 @@ class Timeline:
 
     @staticmethod
     def of(curves: Curves, ends: Ends, period: Any = None, bandwidth: float = 0.0) -> "Timeline":
-        (starts, spans), length = curves.extent(), _working_length(curves, bandwidth)
-        grid, span, origin = curves.grid(), float(spans.max()), float(starts[spans.argmax(), 0])
+        starts, spans = curves.extent()
         timeline = Timeline(
-            grid=grid,
-            length=length,
-            span=span,
-            origin=origin,
+            grid=curves.grid(),
+            length=_working_length(curves, bandwidth),
+            span=float(spans.max()),
+            origin=float(starts[spans.argmax(), 0]),
             axis=curves.axis,
             ends_name=ends.name,
         )
-        if ends is not PERIODIC:
-            return timeline
-        reach = 1.0 if _repeats_its_start(curves) else 1 + float(np.median(np.diff(grid)))
+        return timeline._over_one_period(curves, period) if ends.wraps_round else timeline
+
+    def _over_one_period(self, curves: Curves, period: Any) -> "Timeline":
         if period is not None:
             period = curves.axis.length_of("period", period)
             reach = float(_periods(curves, period).min())
-        length = round((length - 1) * reach) + 1
-        return replace(timeline, length=length, reach=reach, period=period)
+        elif _repeats_its_start(curves):
+            reach = 1.0
+        else:
+            reach = 1 + float(np.median(np.diff(self.grid)))
+        length = round((self.length - 1) * reach) + 1
+        return replace(self, length=length, reach=reach, period=period)
 
     @property
     def ends(self) -> Ends:
@@ -74,17 +77,20 @@ class Timeline:
     def times(self, curves: Curves) -> np.ndarray:
         """The grid in time units: the given template's, or else those of the longest curve."""
         starts, spans = curves.extent()
-        start, span = starts[spans.argmax(), 0], self.span if self.ends is OPEN else spans.max()
-        start, span = self.given_extent or (start, span)
+        longest = spans.argmax()
+        start, span = starts[longest, 0], self.ends.template_duration(spans.max(), self.span)
+        if self.given_extent:
+            start, span = self.given_extent
         times = start + span * self.grid
-        own = curves.time_table()[spans.argmax(), : curves.lengths[spans.argmax()]]
-        fits = len(own) == len(times) and np.abs(own - times).max() < 0.01 * span / len(own)
-        return own.copy() if fits else times
+        sampled = curves.time_table()[longest, : curves.lengths[longest]]
+        if len(sampled) == len(times) and np.abs(sampled - times).max() < 0.01 * span / len(times):
+            return sampled.copy()  # the same times, without our rounding
+        return times
 
     def windows(self, curves: Curves) -> tuple[Any, Any]:
         """Where each window starts and how long it is, in fractions of the curve's span."""
-        if self.ends is OPEN and curves.known is not None:
-            return curves.known[:, :1], np.diff(curves.known)
+        if (known := self._trimmed_to(curves)) is not None:
+            return known[:, :1], np.diff(known)
         if self.period is not None:
             return 0.0, _periods(curves, self.period)
         if self.reach == 1:
@@ -93,30 +99,38 @@ class Timeline:
             return 0.0, 1 + float(np.median(np.diff(curves.fractions(0))))
         return 0.0, 1 + 1 / (curves.lengths[:, None] - 1)
 
+    def _trimmed_to(self, curves: Curves) -> np.ndarray | None:
+        """The part of each span that has data, where windows leave the rest out."""
+        return curves.known if self.ends.may_cut else None
+
     def shares(self, curves: Curves) -> np.ndarray | float:
-        """With open ends, the duration of each window over that of the template, as a column."""
-        if self.ends is not OPEN:
+        """The share of the template that each window would cover at an unchanged speed, as a
+        column. It is 1 unless the ends are open."""
+        if not self.ends.may_cut:
             return 1.0
         return self.windows(curves)[1] * curves.extent()[1] / self.span
 
     def starts_late(self, curves: Curves) -> np.ndarray:
-        """With open ends: which curves begin well into the template by their own clocks."""
+        """Which curves begin well into the template by their own clocks, as a column. None does
+        unless the ends are open."""
         start, span = curves.extent()
-        late = (start + self.windows(curves)[0] * span - self.origin) / self.span
-        return (late > _LATE) & (late + self.shares(curves) < 1 + _LATE)
+        delay = (start + self.windows(curves)[0] * span - self.origin) / self.span
+        return (delay > _LATE) & (delay + self.shares(curves) < 1 + _LATE)
 
     def at(self, curves: Curves, points: np.ndarray) -> np.ndarray:
         """Each curve at (n, m) or (1, m) points of its window, as (n, channels, m)."""
         fractions = self.in_spans(curves, self.ends.inside(points))
-        if self.ends is not PERIODIC:
+        if not self.ends.wraps_round:
             return curves.at(fractions)
-        values, first = curves.at(np.minimum(fractions, 1.0)), curves.values[..., :1]
-        gap = np.maximum(self.windows(curves)[1] - 1, 1e-12)
-        return values + (np.maximum(fractions - 1, 0.0) / gap)[:, None] * (first - values)
+        # After its last sample, a curve runs straight back to its first.
+        values = curves.at(np.minimum(fractions, 1.0))
+        seam = np.maximum(self.windows(curves)[1] - 1, 1e-12)
+        along_seam = np.maximum(fractions - 1, 0.0) / seam
+        return values + along_seam[:, None] * (curves.values[..., :1] - values)
 
     def even(self, curves: Curves) -> np.ndarray:
         """The windows on the even grid. Do not write to it: it may be the user's own array."""
-        if self.ends is PERIODIC or (self.ends is OPEN and curves.known is not None):
+        if self.ends.wraps_round or self._trimmed_to(curves) is not None:
             return self.at(curves, np.linspace(0.0, 1.0, self.length)[None])
         return curves.even(self.length)
 
@@ -134,9 +148,11 @@ class Timeline:
     def in_spans(self, curves: Curves, points: np.ndarray) -> np.ndarray:
         """Points of each curve's window, as fractions of its span."""
         start, size = self.windows(curves)
-        return points if isinstance(size, float) and size == 1 else start + size * points
+        is_the_span = isinstance(size, float) and size == 1
+        return points if is_the_span else start + size * points
 
     def in_windows(self, curves: Curves, fractions: Any) -> np.ndarray:
+        """Fractions of each curve's span, as points of its window."""
         start, size = self.windows(curves)
         return (fractions - start) / size
 
@@ -144,9 +160,11 @@ class Timeline:
 def _periods(curves: Curves, period: float) -> np.ndarray:
     """The user's period in fractions of each curve's span, as a column."""
     spans = curves.extent()[1]
-    sizes, most = period / spans, np.maximum(1 / (1 - _LONGEST_GAP), 1 + 1.5 * curves.step)
-    if (bad := (sizes < 1 - 1e-6) | (sizes > most)).any():
-        row = int(bad.argmax())
+    sizes = period / spans
+    largest = np.maximum(1 / (1 - _LONGEST_GAP), 1 + 1.5 * curves.step)
+    misfits = (sizes < 1 - 1e-6) | (sizes > largest)
+    if misfits.any():
+        row = int(misfits.argmax())
         raise InputError(
             f"{curves.name(row)} spans {spans[row, 0]:g}, but period={period:g}. Each curve must "
             "cover most of one period and no more, in the units of t or else in samples."
@@ -170,6 +188,6 @@ def _working_length(curves: Curves, bandwidth: float) -> int:
     grid = curves.fractions(int(curves.lengths.argmax()))
     if is_even(grid):
         return longest
-    step = float(np.quantile(np.diff(grid), 0.05))
-    cells = round(1 / max(step, bandwidth / _CELLS_A_BANDWIDTH))
+    fine_step = float(np.quantile(np.diff(grid), 0.05))
+    cells = round(1 / max(fine_step, bandwidth / _CELLS_A_BANDWIDTH))
     return int(np.clip(cells + 1, longest, min(_MAX_UPSAMPLING * longest, MAX_LENGTH)))

@@ -22,7 +22,7 @@ class Mean(NamedTuple):
 
     def centred(self, ends: Ends) -> np.ndarray:
         """The template, moved so that the mean warp to it is the identity."""
-        if ends is OPEN:  # each round did so
+        if ends.may_cut:  # each round did so
             return self.template
         return ends.act(integral(self.template[None]), ends.centring(self.warps))[0]
 
@@ -66,7 +66,7 @@ def karcher_mean(
     rounds = range(max_iter)
     for _ in rounds if quiet else track(rounds, "Finding the template", max_iter):
         sums, costs = zip(*spread(align, parts, threads), strict=True)
-        if problem.ends is OPEN:
+        if problem.ends.may_cut:
             value = problem.value(template, q, warps).mean() / cells
             objective = norm + inner(template, template) - 2 * value
             warps[:] = OPEN.centre(warps)

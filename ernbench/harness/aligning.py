@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import clone
 
-from ernbench.analysis.scoring import Warps
+from ernbench.analysis.scoring import ScoredWarps
 from ernbench.curves.alignment import Alignment
-from ernbench.geometry.ends import PINNED
 from ernbench.harness.datasets import Split
 from ernbench.harness.job import Job
 from ernbench.harness.tasks import Task
@@ -25,7 +24,7 @@ from ernbench.support import Unsuitable
 class Solution(NamedTuple):
     """A method's answer to a task."""
 
-    warps: Warps
+    warps: ScoredWarps
     seconds: dict[str, float]
     details: dict[str, Any]
     sketches: Callable[[], dict[str, panels.Sketch]]
@@ -83,7 +82,7 @@ def fit_and_align(job: Job, model: Aligner, task: Task, scored: Split, beside: b
     seconds |= {"align_seconds": align.wall, "align_cpu_seconds": align.cpu}
     shown = {"test": result} | ({"training": on_own} if job.show_training and task.training else {})
     return Solution(
-        Warps(result.even_warps, result.preparation),
+        ScoredWarps(result.even_warps, result.preparation),
         seconds,
         model.details(),
         lambda: {split: alignment.sketch() for split, alignment in shown.items()},
@@ -101,13 +100,13 @@ def true_error(model: Aligner, scored: Split, fixed: Collection[str]) -> float:
 def _told_the_ends(model: Aligner, scored: Split, fixed: Collection[str]) -> Aligner:
     """A new model that is told of cut or rotated curves, as a user would know of them."""
     can_be_told = scored.ends.name in model.possible_ends and "ends" not in fixed
-    is_told = scored.ends is not PINNED and can_be_told
+    is_told = scored.ends.may_move and can_be_told
     return clone(model).set_params(**{"ends": scored.ends.name} if is_told else {})
 
 
 def _untimed(model: Aligner, scored: Split) -> Solution:
     result = fitting.fit(model, scored.curves)
-    return Solution(Warps(result.even_warps, result.preparation), {}, {}, dict)
+    return Solution(ScoredWarps(result.even_warps, result.preparation), {}, {}, dict)
 
 
 def _fit_afresh(unfitted: Aligner, split: Split) -> tuple[Aligner, Alignment]:

@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from ernbench.analysis.scoring import Warps
+from ernbench.analysis.scoring import ScoredWarps
 from ernbench.curves.curves import Curves
 from ernbench.curves.timeline import Timeline
 from ernbench.curves.validation import as_curves, as_landmarks, check_shared, check_size
@@ -29,11 +29,11 @@ class Split:
     landmarks: np.ndarray | None = None  # in fractions of each curve's span
     ends: Ends = PINNED  # of the true warps; periodic curves are closed
 
-    def truth(self) -> Warps | None:
+    def truth(self) -> ScoredWarps | None:
         if self.true_warps is None:
             return None
         own = Timeline.of(self.curves, PINNED)
-        return Warps(self.true_warps, replace(own, ends_name=self.ends.name))
+        return ScoredWarps(self.true_warps, replace(own, ends_name=self.ends.name))
 
     def where(self, rows: np.ndarray) -> "Split":
         warps, marks = (None if x is None else x[rows] for x in (self.true_warps, self.landmarks))

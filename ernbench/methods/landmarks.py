@@ -12,7 +12,7 @@ import numpy as np
 from ernbench.curves.curves import Curves
 from ernbench.curves.timeline import Timeline
 from ernbench.curves.validation import as_landmarks, check_shared
-from ernbench.geometry.ends import PERIODIC, PINNED, Ends
+from ernbench.geometry.ends import PINNED, Ends
 from ernbench.geometry.warps import identity
 from ernbench.support import InputError
 
@@ -27,11 +27,12 @@ class Marking:
 
     @classmethod
     def of(cls, landmarks: Any, curves: Curves, ends: Ends) -> "Marking":
-        marks = as_landmarks(landmarks, curves, ends is PERIODIC)
-        return cls(marks.shape[1], _order(check_shared(marks), ends))
+        marks = as_landmarks(landmarks, curves, ends.wraps_round)
+        used = np.flatnonzero(~np.isnan(check_shared(marks)).all(axis=0))
+        return cls(marks.shape[1], used[ends.landmark_order(marks[:, used])])
 
     def marked(self, curves: Curves, landmarks: Any, ends: Ends) -> Curves:
-        marks = as_landmarks(landmarks, curves, ends is PERIODIC)
+        marks = as_landmarks(landmarks, curves, ends.wraps_round)
         if marks.shape[1] != self.count:
             raise InputError(f"The model has {self.count} landmarks, not {marks.shape[1]}.")
         _check(marks := marks[:, self.columns], curves, ends)
@@ -50,23 +51,11 @@ class Marking:
         return through(even_warps, self.places, marks) if timeline.uneven else met, met
 
 
-def _order(marks: np.ndarray, ends: Ends) -> np.ndarray:
-    """The columns that are marked anywhere, in the order in which their events happen."""
-    used = np.flatnonzero(~np.isnan(marks).all(axis=0))
-    if ends is PERIODIC:
-        fullest = marks[np.isnan(marks).sum(axis=1).argmin(), used]
-        return used if np.isnan(fullest).any() else used[np.argsort(fullest)]
-    by_mean = used[np.argsort(np.nanmean(marks[:, used], axis=0), kind="stable")]
-    falls = np.fmax.accumulate(marks[:, by_mean], axis=1) > marks[:, by_mean]
-    return used if falls.any() else by_mean  # missing marks can make the means mislead
-
-
 def _check(marks: np.ndarray, curves: Curves, ends: Ends) -> None:
     """Refuse a curve whose ordered landmarks no warp could bring to their places."""
-    for row, own in enumerate(marks):
-        known = own[~np.isnan(own)]
-        known = ends.inside(known - known[:1]) if ends is PERIODIC else known
-        if (np.diff(known) <= 0).any():
+    for row, of_curve in enumerate(marks):
+        known = of_curve[~np.isnan(of_curve)]
+        if (np.diff(ends.unwrapped(known)) <= 0).any():
             raise InputError(
                 f"{curves.name(row)} has two landmarks at one time, or in another order than the "
                 "other curves have. A warp cannot reorder events: correct one, or make it NaN."
@@ -74,21 +63,20 @@ def _check(marks: np.ndarray, curves: Curves, ends: Ends) -> None:
 
 
 def places(marks: Any, warps: np.ndarray, ends: Ends, nodes: np.ndarray) -> np.ndarray:
-    """For each landmark, the node of the template nearest to where the warps put it on average."""
-    mean = ends.average(ends.carry(warps, nodes, marks))
-    if ends is PERIODIC:
-        mean = ends.inside(mean[0]) + ends.inside(mean - mean[0])
-    count = np.arange(len(nodes), dtype=float)
-    index, steps = ends.carry(nodes, count, mean)[0], np.arange(len(mean))
-    low, high = -np.inf, np.inf
-    if ends is PINNED:  # only a landmark that is at an end of every curve may lie on that end
-        low, high = float(mean[0] > 0), count[-1] - float(mean[-1] < 1)
-    elif ends is PERIODIC:
-        high = index[0].round() + count[-1] - 1
-    index = np.maximum.accumulate(np.maximum(index.round() - steps, low))
-    if len(mean) > min(high - low + 1, len(nodes) - (ends is PERIODIC)):
-        raise InputError(f"{len(mean)} landmarks need curves of more than {len(nodes)} samples.")
-    return ends.carry(count, nodes, np.minimum(index, high - steps[-1]) + steps)[0]
+    """For each landmark, the node of the template nearest to where the warps put it on average.
+
+    No two landmarks get the same node.
+    """
+    means = ends.unwrapped(ends.average(ends.carry(warps, nodes, marks)))
+    numbers = np.arange(len(nodes), dtype=float)
+    nearest = ends.carry(nodes, numbers, means)[0].round()
+    lowest, highest = ends.landmark_room(means, nearest[0], len(nodes) - 1)
+    if len(means) > min(highest - lowest + 1, len(ends.distinct(nodes))):
+        raise InputError(f"{len(means)} landmarks need curves of more than {len(nodes)} samples.")
+    ranks = np.arange(len(means))  # less its rank, a node need only not fall
+    spaced = np.maximum.accumulate(np.maximum(nearest - ranks, lowest))
+    chosen = np.minimum(spaced, highest - ranks[-1]) + ranks
+    return ends.carry(numbers, nodes, chosen)[0]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ import numpy as np
 from ernbench.curves.preparation import Batch
 from ernbench.geometry.dp import turning
 from ernbench.geometry.dp.search import Search
-from ernbench.geometry.ends import OPEN, PERIODIC, PINNED
 from ernbench.geometry.karcher import Mean, karcher_mean, nearest_to_mean
 from ernbench.geometry.srvf import act, coarsen, inner, integral
 from ernbench.geometry.warps import compose
@@ -27,7 +26,7 @@ class Matcher:
 
     def of(self, batch: Batch) -> "Matcher":
         """The same for these curves, whose clocks count where the ends are open."""
-        if self.search.ends is not OPEN:
+        if not self.search.ends.may_cut:
             return self
         prices = self.search.prices
         lean = np.where(batch.preparation.starts_late(batch.curves), -1, 1) * prices.lean
@@ -46,7 +45,7 @@ class Matcher:
     ) -> np.ndarray:
         """With `pins`, each curve is stretched to meet them, and searched between them."""
         is_exact = self.kind == "exact"
-        if self.search.ends is PERIODIC:
+        if self.search.ends.wraps_round:
             return (turning.exact if is_exact else turning.fast)(self.search, template, q)
         if pins is None:
             return (self.search.exact if is_exact else self.search.multiscale)(template, q, known)
@@ -63,7 +62,7 @@ class Matcher:
 
     def quick_distances(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
         """`distances` to about four digits, without finding warps where that can be done."""
-        if self.kind != "exact" or self.search.ends is not PINNED:
+        if self.kind != "exact" or self.search.ends.may_move:
             return self.distances(template, q)
         norms = inner(template, template) + inner(q, q)
         squared = norms - 2 * self.search.values(template, q) / q.shape[2]
@@ -77,7 +76,7 @@ class Matcher:
         With open ends it should be a whole curve. That lasts long and varies much, so a few such
         are tried, and the one that explains the others best is taken.
         """
-        if self.search.ends is not OPEN:
+        if not self.search.ends.may_cut:
             return nearest_to_mean(q)
         ranked = np.argsort(-(inner(q, q) * np.ravel(self.search.shares)).round(9), kind="stable")
         tried = ranked[np.unique(np.minimum([0, 1, 2, len(q) // 4, len(q) // 2], len(q) - 1))]

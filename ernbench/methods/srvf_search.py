@@ -46,7 +46,7 @@ class SearchOptions(WithEnds):
         search = Search(
             self.max_step, self.penalty, self.shift_limit(preparation), preparation.ends
         )
-        if self.search == "auto" and search.ends is not PINNED:
+        if self.search == "auto" and search.ends.may_move:
             kind = kind or "multiscale"
         return Matcher(search, kind or choose(self.search, preparation.length))
 
@@ -71,7 +71,7 @@ class SrvfSearch(SearchOptions):
         matcher = self.matcher(batch.preparation).of(batch)
         start = None if given is None else srvf(batch.preparation(given))[0]
         if batch.marks is not None:
-            if batch.preparation.ends is not PINNED:
+            if batch.preparation.ends.may_move:
                 raise Unsuitable(
                     f"{type(self).__name__} takes landmarks only with pinned ends. Use elastic."
                 )

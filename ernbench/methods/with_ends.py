@@ -10,7 +10,7 @@ from pydantic import Field
 
 from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Batch, Preparation
-from ernbench.geometry.ends import ENDS, OPEN, PERIODIC, PINNED, Ends
+from ernbench.geometry.ends import ENDS, PERIODIC, Ends
 from ernbench.methods.aligner import Aligner
 from ernbench.methods.fitting import fit_of
 from ernbench.methods.options import Positive
@@ -68,7 +68,7 @@ class WithEnds(Aligner):
                 raise InputError("The template and the curves must both have dates, or neither.")
             if not np.allclose([start - own.origin, span - own.span], 0, atol=1e-9 * span):
                 own = replace(own, given_extent=[start, span])
-        if ends is OPEN and (given.longest != len(own.grid) or not np.isclose(span, own.span)):
+        if ends.may_cut and (given.longest != len(own.grid) or not np.isclose(span, own.span)):
             return replace(own, grid=given.grid(), length=given.longest, span=span).batch(curves)
         return replace(batch, preparation=own)
 
@@ -99,7 +99,7 @@ class WithEnds(Aligner):
         """The least and the greatest (n, length) warps that `max_shift` allows."""
         own, grid = batch.preparation, np.tile(np.linspace(0, 1, length), (len(batch.values), 1))
         least, most = grid - self.shift_limit(own), grid + self.shift_limit(own)
-        if own.ends is not OPEN:
+        if not own.ends.may_cut:
             return least, most
         stretch = own.span / batch.curves.extent()[1]
         return own.in_windows(batch.curves, least * stretch), own.in_windows(
@@ -109,6 +109,6 @@ class WithEnds(Aligner):
     def limited(self, batch: Batch, warps: np.ndarray) -> np.ndarray:
         """The warps within `max_shift`. A search with pinned ends has seen to that."""
         ends = batch.preparation.ends
-        if self.max_shift is None or ends is PINNED:
+        if self.max_shift is None or not ends.may_move:
             return warps
         return ends.checked(warps, warps.shape).clip(*self.shift_bounds(batch, warps.shape[1]))

@@ -2,13 +2,9 @@
 
 import numpy as np
 
-from ernbench.geometry.ends import OPEN, PERIODIC, PINNED, Ends
-from ernbench.geometry.srvf import elastic_variance, integral, srvf
-
-
-def variance(curves: np.ndarray) -> float:
-    """The paper's score: the mean over curves and samples of (f − mean)²."""
-    return float(np.var(curves - curves[:1], axis=0).mean())
+from ernbench.geometry.ends import PINNED, Ends
+from ernbench.geometry.ends.base import variance
+from ernbench.geometry.srvf import elastic_variance, srvf
 
 
 def roughness(warps: np.ndarray, ends: Ends = PINNED) -> float:
@@ -23,32 +19,17 @@ def roughness(warps: np.ndarray, ends: Ends = PINNED) -> float:
 
 def scores(curves: np.ndarray, warps: np.ndarray, ends: Ends = PINNED) -> dict[str, float]:
     """The variance before and after, and the scores that show how it was won."""
-    q = srvf(curves)
+    q, centred = srvf(curves), ends.centre(warps)
     return {
-        "variance_before": variance(curves[..., :-1] if ends is PERIODIC else curves),
-        "variance": _variance_under(curves, warps, ends),
-        "centred_variance": _variance_under(curves, ends.centre(warps), ends),
+        "variance_before": variance(ends.distinct(curves)),
+        "variance": ends.variance(ends.warp(curves, warps), warps),
+        "centred_variance": ends.variance(ends.warp(curves, centred), centred),
         "elastic_variance_before": _unless_rounding(elastic_variance(q, q), q),
-        "elastic_variance": _unless_rounding(_elastic_variance_under(q, warps, ends), q),
+        "elastic_variance": _unless_rounding(ends.elastic_variance(q, warps), q),
         "warp_size": float(ends.phase_distance(warps).mean()),
         "drift": float(ends.phase_distance(warps.mean(axis=0, keepdims=True))[0]),
         "roughness": roughness(warps, ends),
     }
-
-
-def _variance_under(curves: np.ndarray, warps: np.ndarray, ends: Ends) -> float:
-    aligned = ends.warp(curves, warps)
-    if ends is not OPEN:
-        return variance(aligned[..., :-1] if ends is PERIODIC else aligned)
-    squares, seen = np.square(aligned - ends.mean(aligned, warps)), ends.observed(warps)
-    return float(squares.mean(axis=1).sum(where=seen) / max(seen.sum(), 1))
-
-
-def _elastic_variance_under(q: np.ndarray, warps: np.ndarray, ends: Ends) -> float:
-    moved = ends.act(integral(q), warps)
-    if ends is not OPEN:
-        return elastic_variance(q, moved)
-    return np.mean(ends.distance(ends.mean_srvf(moved, warps), q, warps) ** 2)
 
 
 def _unless_rounding(value: float, q: np.ndarray) -> float:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ernbench.geometry import warps as w
-from ernbench.geometry.ends import OPEN, PERIODIC, PINNED, Ends
-from ernbench.scores.label_free import variance
+from ernbench.geometry.ends import PINNED, Ends
+from ernbench.geometry.ends.base import variance
 
 
 def warp_error(
@@ -16,15 +16,14 @@ def warp_error(
     lingering at a time where the true warps agree. Unless all ends are pinned, it is read along the
     true time instead, wherever a curve has data, so that no method can leave a hard part out.
     """
-    if ends is PINNED and true_ends is PINNED:
+    if not (ends.may_move or true_ends.may_move):
         return float(np.sqrt(variance(w.compose(true_warps, w.centre(warps)))))
-    first, last = (0, 1) if true_ends is PERIODIC else (true_warps.min(), true_warps.max())
-    times = np.linspace(first, last, warps.shape[1])
+    times = np.linspace(*true_ends.value_range(true_warps), warps.shape[1])
     marks = true_ends.to_template(true_warps, times)
     marks = np.where(true_ends.observed(marks), true_ends.inside(marks), np.nan)
     marked = ~np.isnan(marks).all(axis=0)
     predicted = _predicted(marks[:, marked], warps, ends, mean=True)
-    reached = (PERIODIC if true_ends is PERIODIC else OPEN).compose(true_warps, predicted)
+    reached = true_ends.continued.compose(true_warps, predicted)
     gaps = true_ends.gaps(reached, times[marked])
     return float(np.sqrt(np.mean(gaps**2, where=~np.isnan(marks[:, marked]))))
 
@@ -48,7 +47,8 @@ def landmark_error(
     landmarks = landmarks[:, (~np.isnan(landmarks)).sum(axis=0) > 1]
     after = landmark_gaps(landmarks, warps, ends)
     before = landmark_gaps(landmarks, w.identity(len(warps), 2))
-    return float(np.prod(((after + step / 4) / (before + step / 4)) ** (1 / len(after))))
+    ratios = (after + step / 4) / (before + step / 4)
+    return float(np.prod(ratios ** (1 / len(ratios))))
 
 
 def scores(

@@ -87,7 +87,7 @@ class Problem:
 
     def limits(self, cells: int) -> np.ndarray:
         """The first and the last column that a path may visit in each row. Do not write to it."""
-        if self.ends is not OPEN:
+        if not self.ends.may_cut:
             return _limits(cells, self.max_step, int(min(self.shift, 1.0) * cells + 1e-9))
         if self.shift >= 1:
             return np.tile([0, cells], (cells + 1, 1))
@@ -121,7 +121,7 @@ class Problem:
         """The gains less the costs of any warps, whether or not they follow the lattice."""
         cells = q.shape[-1]
         total = (inner(self.ends.act(integral(q), warps), template) - self.cost(warps)) * cells
-        if self.ends is not OPEN:
+        if not self.ends.may_cut:
             return total
         rows, columns = OPEN.extents(warps), warps[:, [0, -1]]
         places = np.stack([rows[:, 0], columns[:, 0], rows[:, 1], columns[:, 1]], axis=1)
@@ -135,7 +135,7 @@ class Problem:
         that lies outside the template. A part of the template that the curve lacks costs nothing.
         """
         squared = self.ends.distance(template, q, warps) ** 2 + 2 * self.cost(warps)
-        if self.ends is OPEN:
+        if self.ends.may_cut:
             covered = OPEN.inside(warps[:, [0, -1]])
             reached = OPEN.warp(integral(np.square(q).sum(axis=1, keepdims=True)), covered)[:, 0]
             left_out = np.c_[reached[:, 0], inner(q, q) - reached[:, 1]].clip(0, None)

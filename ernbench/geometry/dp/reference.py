@@ -6,7 +6,7 @@ import numpy as np
 
 from ernbench.geometry.compiling import compiler
 from ernbench.geometry.dp.problem import Problem, moves
-from ernbench.geometry.ends import OPEN, PERIODIC, PINNED
+from ernbench.geometry.ends import OPEN, PINNED
 
 _compiled = compiler()
 
@@ -19,7 +19,7 @@ def solve(
     `band` narrows the problem's limits: it holds the first and the last column of each row.
     """
     cells, steps = q.shape[1], moves(problem.max_step)
-    if problem.ends is PERIODIC:
+    if problem.ends.wraps_round:
         pinned = replace(problem, ends=PINNED)
         turned = [solve(pinned, template, np.roll(q, -k, axis=1), band) for k in range(cells)]
         turn = int(np.argmax([value for _, value in turned]))
@@ -27,7 +27,7 @@ def solve(
     band = problem.limits(cells) if band is None else band
     best, leaving = np.full((2, cells + 1, cells + 1), -np.inf)
     best[0, 0] = leaving[-1, -1] = 0.0
-    if problem.ends is OPEN:
+    if problem.ends.may_cut:
         best[:, 0], best[0], leaving[:, -1], leaving[-1] = problem.edges(template, q[None])[0]
     columns = np.arange(cells + 1)
     best[(columns < band[:, :1]) | (columns > band[:, 1:])] = -np.inf

@@ -8,7 +8,6 @@ import numpy as np
 from ernbench.geometry.dp import kernel
 from ernbench.geometry.dp.problem import Problem
 from ernbench.geometry.dp.terms import terms_of
-from ernbench.geometry.ends import OPEN
 from ernbench.geometry.srvf import coarsen
 from ernbench.geometry.warps import resample
 from ernbench.support import Unsuitable, chunks
@@ -107,7 +106,7 @@ class Search(Problem):
         self, template: np.ndarray, q: np.ndarray, known: np.ndarray | None = None
     ) -> np.ndarray | None:
         """The values of good paths, with which an exact search can skip more cells."""
-        if self.ends is OPEN:
+        if self.ends.may_cut:
             return None
         if known is not None:
             return self.value(template, q, known)
@@ -149,7 +148,7 @@ class Search(Problem):
             warps, values, blocks = zip(*each, strict=True)
             return Found(np.concatenate(warps), np.concatenate(values), sum(blocks))
         costs = self.move_costs().astype(np.float32) if self.penalty or channels > 1 else None
-        edges = self.edges(template, q) if self.ends is OPEN else np.empty((n, 4, 0))
+        edges = self.edges(template, q) if self.ends.may_cut else np.empty((n, 4, 0))
         steps, terms = (0,) * self.max_step, tuple(terms_of(self.max_step))
         problem = steps, terms, costs, self.limits(cells), edges
         warps = (

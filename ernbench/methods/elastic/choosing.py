@@ -13,7 +13,9 @@ from scipy.fft import irfft, rfft
 from ernbench.curves.preparation import Batch
 from ernbench.geometry.dp.problem import Prices
 from ernbench.geometry.dp.search import Search
-from ernbench.geometry.ends import OPEN, PERIODIC, PINNED, Ends, about_means, closes
+from ernbench.geometry.ends import OPEN, PERIODIC, PINNED, Ends
+from ernbench.geometry.ends.open import about_means
+from ernbench.geometry.ends.periodic import closes
 from ernbench.geometry.smoothing import smooth
 from ernbench.geometry.srvf import inner, srvf
 from ernbench.geometry.warps import resample
