@@ -73,7 +73,7 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
         self.classes_, codes = np.unique(labels, return_inverse=True)
         self.best_params_ = self._tuned(model, curves, codes) if self.tune else {}
         model.set_params(**self.best_params_)
-        self.preparation_ = fitting.prepare(model, curves)
+        self.preparation_ = fitting.prepare(model, curves).preparation
         self.n_features_in_ = len(self.preparation_.grid)
         members = [codes == k for k in range(len(self.classes_))]
         self.means_: np.ndarray | None = None

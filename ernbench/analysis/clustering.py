@@ -11,7 +11,7 @@ from sklearn.metrics import silhouette_score
 from sklearn.utils.validation import check_is_fitted
 
 from ernbench.analysis import drawing
-from ernbench.analysis.distances import Side, pairwise
+from ernbench.analysis.distances import PairedCurves, pairwise
 from ernbench.curves.alignment import Alignment
 from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Preparation
@@ -20,7 +20,6 @@ from ernbench.geometry.dp.search import Search
 from ernbench.geometry.ends import ENDS
 from ernbench.geometry.srvf import inner
 from ernbench.methods import fitting
-from ernbench.methods.matcher import Matcher
 from ernbench.methods.registry import DEFAULT, make
 from ernbench.plots import findings, panels
 from ernbench.support import InputError, chunks, counted, thread_count, unknown
@@ -73,7 +72,7 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
         self.n_features_in_ = len(self.preparation_.grid)
         rows = np.random.default_rng(self.random_state).permutation(len(curves))
         kept, rest = np.sort(rows[:_MOST_CURVES]), rows[_MOST_CURVES:]
-        self.members_ = self._side(curves[kept])
+        self.members_ = self._paired(curves[kept])
         self.penalty_ = self.stiffness * float(np.median(inner(self.members_.q, self.members_.q)))
         distances = self._distances(None)
         tried = {self.n_clusters or 2}
@@ -100,7 +99,7 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
         curves = self.preparation_.read(X, t)
         labels, members = np.empty(len(curves), int), np.eye(self.member_labels_.max() + 1)
         for rows in chunks(len(curves), len(self.member_labels_), values=1 << 20):
-            distances = self._distances(self._side(curves[rows]))
+            distances = self._distances(self._paired(curves[rows]))
             nearest = np.argsort(distances, axis=1, kind="stable")[:, :_VOTERS]
             squares = np.square(np.take_along_axis(distances, nearest, axis=1))
             weights = np.square((squares[:, :1] + 1e-12) / (squares + 1e-12))
@@ -123,14 +122,14 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
         if not (isinstance(k, int | np.integer) and 1 <= k <= most):
             raise InputError(f"{counted(n, 'curve')} allow 1 to {most} clusters, not {k!r}.")
 
-    def _side(self, curves: Curves) -> Side:
-        return Side.of(self.preparation_.batch(curves), _SAMPLES)
+    def _paired(self, curves: Curves) -> PairedCurves:
+        return PairedCurves.of(self.preparation_.batch(curves), _SAMPLES)
 
-    def _distances(self, rows: Side | None) -> np.ndarray:
-        search = Search(_MAX_STEP, self.penalty_ + 1e-12, ends=self.preparation_.ends)
-        return pairwise(
-            Matcher(search, "multiscale"), rows, self.members_, thread_count(self.n_jobs)
+    def _distances(self, rows: PairedCurves | None) -> np.ndarray:
+        search = Search(
+            _MAX_STEP, self.penalty_ + 1e-12, ends=self.preparation_.ends, kind="multiscale"
         )
+        return pairwise(search, rows, self.members_, thread_count(self.n_jobs))
 
     def _partition(self, vectors: np.ndarray) -> np.ndarray:
         points = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-300)

@@ -1,5 +1,6 @@
 """The matrix of elastic distances."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,10 +8,11 @@ import numpy as np
 from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Batch
 from ernbench.curves.validation import as_curves
+from ernbench.geometry.dp.search import Search
+from ernbench.geometry.dp.solve import quick_distances
 from ernbench.geometry.srvf import inner, srvf
 from ernbench.methods import fitting
 from ernbench.methods.aligner import Aligner
-from ernbench.methods.matcher import Matcher
 from ernbench.methods.registry import make
 from ernbench.methods.srvf_search import SrvfSearch
 from ernbench.support import InputError, chunks, spread, thread_count, track
@@ -42,7 +44,8 @@ def distances(
     model = make(method, **params)
     columns = as_curves(X if Y is None else Y, t, model.trailing_nan)
     rows = None if Y is None else as_curves(X, t, columns.trailing_nan)
-    if (count := len(rows or columns)) * len(columns) > MAX_PAIRS:
+    count = len(rows or columns)
+    if count * len(columns) > MAX_PAIRS:
         raise InputError(
             f"{count:,} by {len(columns):,} distances pass the limit of {MAX_PAIRS:,}. "
             f"{MAX_PAIRS // len(columns):,} rows at a time would fit."
@@ -64,15 +67,15 @@ def _through_a_template(model: Aligner, rows: Curves | None, columns: Curves) ->
     return matrix * preparation.srvf_unit / np.sqrt(preparation.length - 1)
 
 
-class Side(NamedTuple):
+class PairedCurves(NamedTuple):
     """The curves of the rows or of the columns of a matrix of distances."""
 
     q: np.ndarray
-    shares: np.ndarray  # (n, 1)
+    shares: np.ndarray  # (n, 1): see `Timeline.shares`
     ranks: np.ndarray  # of a pair, the curve that ranks higher serves as the template
 
     @classmethod
-    def of(cls, batch: Batch, most_samples: int | None = None) -> "Side":
+    def of(cls, batch: Batch, most_samples: int | None = None) -> "PairedCurves":
         """With open ends, a curve that varies less may be a part of one that varies more."""
         ends, length = batch.preparation.ends, batch.preparation.length
         q = srvf(ends.shortened(batch.values, most_samples or length))
@@ -81,37 +84,40 @@ class Side(NamedTuple):
 
 
 def _pair_by_pair(model: SrvfSearch, rows: Curves | None, columns: Curves) -> np.ndarray:
-    own = fitting.prepare(model, columns)
-    down = None if rows is None else Side.of(own.batch(own.read(rows)))
-    found = pairwise(
-        model.matcher(own), down, Side.of(own.batch(columns)), thread_count(model.n_jobs)
-    )
-    found *= own.srvf_unit
-    return found
+    batch = fitting.prepare(model, columns)
+    preparation = batch.preparation
+    down = None if rows is None else PairedCurves.of(preparation.batch(preparation.read(rows)))
+    search, threads = model.search_for(preparation), thread_count(model.n_jobs)
+    matrix = pairwise(search, down, PairedCurves.of(batch), threads)
+    matrix *= preparation.srvf_unit
+    return matrix
 
 
-def pairwise(matcher: Matcher, rows: Side | None, across: Side, threads: int) -> np.ndarray:
+def pairwise(
+    search: Search, rows: PairedCurves | None, columns: PairedCurves, threads: int
+) -> np.ndarray:
     """The distances from each row to each column; with no rows, among the columns."""
-    down, is_open = across if rows is None else rows, matcher.search.ends.may_cut
-    matrix = np.zeros((len(down.q), len(across.q)))
+    down = columns if rows is None else rows
+    matrix = np.zeros((len(down.q), len(columns.q)))
 
     def fill(job: tuple[int, bool]) -> None:
         """The distances for which one curve, of the rows or of the columns, is the template."""
         i, is_row = job
-        own, other, out = (down, across, matrix[i]) if is_row else (across, down, matrix[:, i])
+        templates, others = (down, columns) if is_row else (columns, down)
+        out = matrix[i] if is_row else matrix[:, i]
         wins_ties = np.arange(len(out)) > i if rows is None else is_row
-        is_lower = (other.ranks < own.ranks[i]) | (other.ranks == own.ranks[i]) & wins_ties
-        wanted = np.flatnonzero(is_lower)
-        for part in chunks(len(wanted), own.q[0].size):
+        rank = templates.ranks[i]
+        wanted = np.flatnonzero((others.ranks < rank) | ((others.ranks == rank) & wins_ties))
+        for part in chunks(len(wanted), templates.q[0].size):
             some = wanted[part]
-            search = (
-                matcher.under(shares=other.shares[some] / own.shares[i]) if is_open else matcher
-            )
-            out[some] = search.quick_distances(own.q[i], other.q[some])
+            for_these = search
+            if search.ends.may_cut:
+                for_these = replace(search, shares=others.shares[some] / templates.shares[i])
+            out[some] = quick_distances(for_these, templates.q[i], others.q[some])
 
-    todo = [(i, True) for i in range(len(down.q))]
-    if rows is not None and is_open:
-        todo += [(j, False) for j in range(len(across.q))]
-    for _ in track(spread(fill, todo, threads), "Distances", len(todo)):
+    jobs = [(i, True) for i in range(len(down.q))]
+    if rows is not None and columns.ranks.any():  # otherwise no column outranks a row
+        jobs += [(j, False) for j in range(len(columns.q))]
+    for _ in track(spread(fill, jobs, threads), "Distances", len(jobs)):
         pass
     return matrix + matrix.T if rows is None else matrix

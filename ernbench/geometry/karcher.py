@@ -1,15 +1,22 @@
 """The Karcher mean of SRVFs: align all curves to a template, average them, and repeat."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from math import ceil
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from ernbench.geometry.dp.problem import Problem
 from ernbench.geometry.ends import OPEN, Ends
-from ernbench.geometry.srvf import inner, integral
+from ernbench.geometry.srvf import coarsen, inner, integral
 from ernbench.support import chunks, spread, track, warn
+
+if TYPE_CHECKING:  # importing it loads Numba
+    from ernbench.geometry.dp.search import Search
+
+_JUDGES = 30  # the curves by which a first template with open ends is chosen
+_JUDGING_CELLS = 128  # on which they are matched with it
 
 # (template, rows, those rows' warps from the previous round or None) -> their new warps
 Step = Callable[[np.ndarray, slice, np.ndarray | None], np.ndarray]
@@ -27,7 +34,28 @@ class Mean(NamedTuple):
         return ends.act(integral(self.template[None]), ends.centring(self.warps))[0]
 
 
-def nearest_to_mean(q: np.ndarray) -> np.ndarray:
+def first_template(search: "Search", q: np.ndarray) -> np.ndarray:
+    """The SRVF from which to look for a mean.
+
+    With open ends it should be a whole curve. That lasts long and varies much, so a few such are
+    tried, and the one that explains the others best is taken.
+    """
+    if not search.ends.may_cut:
+        return _nearest_to_mean(q)
+    n, cells = len(q), min(q.shape[2], _JUDGING_CELLS)
+    wholeness = inner(q, q) * np.ravel(search.shares)
+    ranked = np.argsort(-wholeness.round(9), kind="stable")
+    tried = ranked[np.unique(np.minimum([0, 1, 2, n // 4, n // 2], n - 1))]
+    rows = ranked[:: ceil(n / _JUDGES)]
+    search, judges = search.of(rows), coarsen(q[rows], cells)
+    merits = [
+        2 * search.valued(candidate, judges).values.mean() / cells - inner(candidate, candidate)
+        for candidate in coarsen(q[tried], cells)
+    ]
+    return q[tried[np.argmax(np.round(merits, 6))]]
+
+
+def _nearest_to_mean(q: np.ndarray) -> np.ndarray:
     """The SRVF nearest the plain mean. A constant curve has nothing to align to, so comes last."""
     flat = q.reshape(len(q), -1)
     norms = np.einsum("ij,ij->i", flat, flat)

@@ -90,8 +90,8 @@ def is_fitted(model: "Aligner") -> bool:
     return _ATTRIBUTE in vars(model) and fit_of(model).template is not None
 
 
-def prepare(model: "Aligner", curves: Curves) -> Preparation:
-    return _prepared(model, curves).preparation
+def prepare(model: "Aligner", curves: Curves) -> Batch:
+    return _prepared(model, curves)
 
 
 def fit(

@@ -1,10 +1,9 @@
-"""Landmarks: where they lie in the template, and the pins that hold a search to them.
+"""Landmarks: their order, and where they lie in the template.
 
 Marks are (n, m) points of each curve's window, with NaN where one is missing.
 """
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,7 @@ import numpy as np
 from ernbench.curves.curves import Curves
 from ernbench.curves.timeline import Timeline
 from ernbench.curves.validation import as_landmarks, check_shared
-from ernbench.geometry.ends import PINNED, Ends
-from ernbench.geometry.warps import identity
+from ernbench.geometry.ends import Ends
 from ernbench.support import InputError
 
 
@@ -77,37 +75,3 @@ def places(marks: Any, warps: np.ndarray, ends: Ends, nodes: np.ndarray) -> np.n
     spaced = np.maximum.accumulate(np.maximum(nearest - ranks, lowest))
     chosen = np.minimum(spaced, highest - ranks[-1]) + ranks
     return ends.carry(numbers, nodes, chosen)[0]
-
-
-@dataclass(frozen=True)
-class Pins:
-    """Pinned warps that meet the landmarks, and where any other warp must agree with them."""
-
-    warps: np.ndarray  # (n, T)
-    held: np.ndarray  # (n, T): true at the samples of the template where a curve has a landmark
-
-    @classmethod
-    def of(cls, warps: np.ndarray, marks: np.ndarray, at: np.ndarray, ends: Ends) -> "Pins":
-        """`at` are the landmarks' places."""
-        held = np.zeros(warps.shape, bool)
-        samples = (ends.inside(at) * (warps.shape[1] - 1)).round().astype(int)
-        rows, columns = np.nonzero(~np.isnan(marks))
-        held[rows, samples[columns]] = True
-        return cls(warps, held)
-
-    @classmethod
-    def straight(cls, marks: np.ndarray, at: np.ndarray, length: int) -> "Pins":
-        """For pinned curves: straight from each landmark to the next."""
-        return cls.of(PINNED.through(identity(len(marks), length), at, marks), marks, at, PINNED)
-
-    def __getitem__(self, rows: Any) -> "Pins":
-        return Pins(self.warps[rows], self.held[rows])
-
-    def stretches(self) -> dict[tuple[int, int], list[int]]:
-        """The rows that have each stretch from one pin or end to the next."""
-        found: dict[tuple[int, int], list[int]] = {}
-        for row, own in enumerate(self.held):
-            inner = np.flatnonzero(own[1:-1]) + 1
-            for stretch in pairwise([0, *inner.tolist(), len(own) - 1]):
-                found.setdefault(stretch, []).append(row)
-        return found

@@ -8,16 +8,19 @@ from pydantic import Field
 
 from ernbench.curves.preparation import Batch, Preparation
 from ernbench.geometry.dp.search import Search, choose
+from ernbench.geometry.dp.solve import best_warps, distances
 from ernbench.geometry.ends import PINNED
-from ernbench.geometry.srvf import act, integral, srvf
+from ernbench.geometry.karcher import first_template, karcher_mean
+from ernbench.geometry.srvf import srvf
 from ernbench.geometry.warps import identity
 from ernbench.methods import fitting, landmarks
 from ernbench.methods.fitting import Target
-from ernbench.methods.landmarks import Pins
-from ernbench.methods.matcher import Matcher
 from ernbench.methods.options import Count, NonNegative
+from ernbench.methods.pins import Pins
 from ernbench.methods.with_ends import WithEnds
 from ernbench.support import Unsuitable, thread_count
+
+_ENOUGH_TO_PROBE = 50  # curves from which to choose the kind of search
 
 
 class SearchOptions(WithEnds):
@@ -41,21 +44,35 @@ class SearchOptions(WithEnds):
     takes_landmarks = True
     possible_ends: ClassVar[tuple[str, ...]] = ("pinned", "open", "periodic")
 
-    def matcher(self, preparation: Preparation, kind: str | None = None) -> Matcher:
+    def search_for(self, preparation: Preparation, kind: str | None = None) -> Search:
         """The search that the options ask for, on curves prepared in this way."""
-        search = Search(
-            self.max_step, self.penalty, self.shift_limit(preparation), preparation.ends
+        if kind is None and self.search == "auto" and preparation.ends.may_move:
+            kind = "multiscale"
+        return Search(
+            max_step=self.max_step,
+            penalty=self.penalty,
+            shift=self.shift_limit(preparation),
+            ends=preparation.ends,
+            kind=kind or choose(self.search, preparation.length),
         )
-        if self.search == "auto" and search.ends.may_move:
-            kind = kind or "multiscale"
-        return Matcher(search, kind or choose(self.search, preparation.length))
+
+    def batch_search(self, batch: Batch, kind: str | None = None) -> Search:
+        """The same for these curves, whose durations and clocks count where the ends are open."""
+        search = self.search_for(batch.preparation, kind)
+        if not search.ends.may_cut:
+            return search
+        is_late, prices = batch.preparation.starts_late(batch.curves), search.prices
+        lean = np.where(is_late, -prices.lean, prices.lean)
+        return replace(search, shares=batch.shares, prices=prices._replace(lean=lean))
 
     def landmark_places(self, batch: Batch, template: np.ndarray | None) -> np.ndarray:
         """Where the landmarks of pinned curves lie in a given SRVF, or else in their own mean."""
-        warps = still = identity(len(batch.values), batch.preparation.length)
-        if template is not None:
-            warps = self.matcher(batch.preparation).warps(template, srvf(batch.values))
-        return landmarks.places(batch.marks, warps, PINNED, still[0])
+        length = batch.preparation.length
+        if template is None:
+            warps = identity(len(batch.values), length)
+        else:
+            warps = best_warps(self.search_for(batch.preparation), template, srvf(batch.values))
+        return landmarks.places(batch.marks, warps, PINNED, np.linspace(0, 1, length))
 
     @property
     def n_iter_(self) -> int:
@@ -68,49 +85,65 @@ class SrvfSearch(SearchOptions):
 
     def learn_batch(self, batch: Batch, y: np.ndarray | None) -> Target:
         given = self.given_template(batch.preparation)
-        matcher = self.matcher(batch.preparation).of(batch)
-        start = None if given is None else srvf(batch.preparation(given))[0]
+        given_srvf = None if given is None else srvf(batch.preparation(given))[0]
+        search = self.batch_search(batch)
         if batch.marks is not None:
-            if batch.preparation.ends.may_move:
+            if search.ends.may_move:
                 raise Unsuitable(
                     f"{type(self).__name__} takes landmarks only with pinned ends. Use elastic."
                 )
-            self.places_ = self.landmark_places(batch, start)
-        if start is None:
-            q, pins = srvf(batch.values), self._pins(batch)
-            start = matcher.start(q if pins is None else act(integral(q), pins.warps))
+            self.places_ = self.landmark_places(batch, given_srvf)
+        if given_srvf is None:
+            self._learn_mean(search, srvf(batch.values), self._pins(batch))
         else:
-            q = srvf(batch.values[:: max(len(batch.values) // 50, 1)])
-        undecided = self.search == "auto" and matcher.kind == "exact"
-        if undecided and matcher.search.multiscale_suffices(start, q):
-            matcher = replace(matcher, kind="multiscale")
-        self.search_, self.srvf_ = matcher.kind, start
-        if given is None:
-            threads = thread_count(self.n_jobs)
-            mean = matcher.mean(
-                q, start, pins, threads=threads, max_iter=self.max_iter, tol=self.tol
-            )
-            self.srvf_ = mean.centred(matcher.search.ends) if pins is None else mean.template
-            self.history_ = mean.history
+            some = batch.values[:: max(len(batch.values) // _ENOUGH_TO_PROBE, 1)]
+            self.srvf_, self.search_ = given_srvf, self._kind(search, given_srvf, srvf(some))
         return Target(self.srvf_, given)
 
     def find_batch_warps(self, batch: Batch) -> np.ndarray:
-        matcher = self.matcher(batch.preparation, self.search_).of(batch)
-        warps = matcher.warps(self.srvf_, srvf(batch.values), pins=self._pins(batch))
+        search, q = self.batch_search(batch, self.search_), srvf(batch.values)
+        pins = self._pins(batch)
+        warps = (
+            pins.best_warps(search, self.srvf_, q) if pins else best_warps(search, self.srvf_, q)
+        )
         return self.limited(batch, warps)
 
     def distance(self, X: Any, t: Any = None) -> np.ndarray:
         """The elastic distance to the template, with the penalty."""
 
-        def distances(batch: Batch) -> np.ndarray:
-            matcher = self.matcher(batch.preparation, self.search_).of(batch)
-            return matcher.distances(self.srvf_, srvf(batch.values)) * batch.preparation.srvf_unit
+        def of_batch(batch: Batch) -> np.ndarray:
+            search = self.batch_search(batch, self.search_)
+            return distances(search, self.srvf_, srvf(batch.values)) * batch.preparation.srvf_unit
 
-        return fitting.over_chunks(self, distances, fitting.read(self, X, t))
+        return fitting.over_chunks(self, of_batch, fitting.read(self, X, t))
+
+    def details(self) -> dict[str, Any]:
+        return {**super().details(), "search": self.search_, "iterations": self.n_iter_}
+
+    def _learn_mean(self, search: Search, q: np.ndarray, pins: Pins | None) -> None:
+        start = first_template(search, pins.applied(q) if pins else q)
+        self.search_ = self._kind(search, start, q)
+        search = replace(search, kind=self.search_)
+
+        def step(template: np.ndarray, rows: slice, previous: np.ndarray | None) -> np.ndarray:
+            if pins:
+                return pins[rows].best_warps(search, template, q[rows])
+            return best_warps(search.of(rows), template, q[rows], previous)
+
+        threads = thread_count(self.n_jobs)
+        mean = karcher_mean(
+            q, start, step, search, threads=threads, max_iter=self.max_iter, tol=self.tol
+        )
+        self.srvf_ = mean.template if pins else mean.centred(search.ends)
+        self.history_ = mean.history
+
+    def _kind(self, search: Search, template: np.ndarray, q: np.ndarray) -> str:
+        """With `search="auto"`, multiscale replaces an exact search where it does as well."""
+        is_undecided = self.search == "auto" and search.kind == "exact"
+        if is_undecided and search.multiscale_suffices(template, q):
+            return "multiscale"
+        return search.kind
 
     def _pins(self, batch: Batch) -> Pins | None:
         marks = batch.marks
         return None if marks is None else Pins.straight(marks, self.places_, batch.values.shape[2])
-
-    def details(self) -> dict[str, Any]:
-        return {**super().details(), "search": self.search_, "iterations": self.n_iter_}

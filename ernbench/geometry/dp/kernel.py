@@ -11,14 +11,14 @@ import numpy as np
 
 from ernbench.geometry.compiling import compiler
 from ernbench.geometry.dp.problem import ENTER_COLUMN, ENTER_ROW, LEAVE_COLUMN, LEAVE_ROW
-from ernbench.geometry.dp.row import NO_BLOCK, Bound, Row, update_row
+from ernbench.geometry.dp.row import NO_BLOCK, Bound, RowExtent, update_row
 from ernbench.geometry.dp.terms import Terms
 from ernbench.geometry.dp.vectors import LANES
 from ernbench.support import InputError
 
 _REBASE = 256  # rows between subtractions of the running best, which keep float32 precise
 _WIDENINGS = 2
-_OFFSET, _FIRST, _LAST, _FIRST_LIVING, _LAST_LIVING = range(5)  # the columns of `Table.rows`
+_OFFSET, _FIRST, _LAST, _FIRST_LIVING, _LAST_LIVING = range(5)  # the columns of `ValueTable.rows`
 
 _compiled = compiler(Path(__file__).parent.glob("*.py"))
 
@@ -32,7 +32,7 @@ class Gains(NamedTuple):
     edges: np.ndarray  # of `Problem.edges`; empty where the ends are pinned
 
 
-class Table(NamedTuple):
+class ValueTable(NamedTuple):
     """E(i, j) is `values[rows[i, _OFFSET] + j] + bases[i]`, within the row's stored blocks."""
 
     values: np.ndarray
@@ -116,7 +116,7 @@ def band_round(guide: np.ndarray, radius: int, limits: np.ndarray, band: np.ndar
 
 
 @_compiled
-def _first_row(edges: np.ndarray, band: np.ndarray, table: Table) -> int:
+def _first_row(edges: np.ndarray, band: np.ndarray, table: ValueTable) -> int:
     """Write where a path may start in row 0. Returns the number of values stored."""
     values, rows, bases, ring = table
     last = band[0, 1] // LANES if edges.size else 0
@@ -132,7 +132,7 @@ def _first_row(edges: np.ndarray, band: np.ndarray, table: Table) -> int:
 
 @_compiled
 def _sweep(
-    steps: Any, gains: Gains, costs: Any, band: np.ndarray, floor: float, table: Table
+    steps: Any, gains: Gains, costs: Any, band: np.ndarray, floor: float, table: ValueTable
 ) -> int:
     """Fill the table inside the band, skipping blocks that cannot reach `floor`.
 
@@ -156,7 +156,7 @@ def _sweep(
         offset, living = 0, (NO_BLOCK, -1)
         if first <= last:
             offset = used - first * LANES
-            row = Row(i, slot, first, last, band[i, 0], band[i, 1], offset)
+            row = RowExtent(i, slot, first, last, band[i, 0], band[i, 1], offset)
             bound = Bound(tails[0, i], tails[1, i], np.float32(floor - base))
             living = update_row(steps, ring, values, coefs, sums, costs, row, bound)  # type: ignore[call-arg]
             if enters:
@@ -192,7 +192,7 @@ def _sweep(
 
 
 @_compiled
-def _way_out(edges: np.ndarray, table: Table) -> tuple[int, int, float, float]:
+def _way_out(edges: np.ndarray, table: ValueTable) -> tuple[int, int, float, float]:
     """The row and column where the best path leaves, what `edges` adds there, and the path's whole
     value. The last two are -inf if no path leaves."""
     values, rows, bases, _ = table
@@ -211,7 +211,9 @@ def _way_out(edges: np.ndarray, table: Table) -> tuple[int, int, float, float]:
 
 
 @_compiled
-def _backtrack(terms: Terms, gains: Gains, costs: Any, table: Table, warp: np.ndarray) -> float:
+def _backtrack(
+    terms: Terms, gains: Gains, costs: Any, table: ValueTable, warp: np.ndarray
+) -> float:
     """Write the best path into `warp` and return its value, or -inf where there is no path.
 
     No argmax is stored. The first move that explains a cell to within rounding is taken, so
@@ -326,7 +328,7 @@ def search(
                 room += band[i, 1] - band[max(i - size, 0), 0] + (2 + spill) * LANES
             if room > len(stored):
                 stored = _aligned(room + (room // 4 if radius else 0))
-            table = Table(stored, rows, bases, ring)
+            table = ValueTable(stored, rows, bases, ring)
             work += _sweep(steps, gains, costs, band, floor, table)
             values[n] = _backtrack(named, gains, costs, table, warps[n])
             if values[n] == -np.inf:  # no path: the guide is steeper than any move

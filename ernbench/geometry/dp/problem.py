@@ -6,8 +6,8 @@ template's next a cells with the curve's next b. It gains N times the inner prod
 stretches under that straight warp, and pays `move_cost`. The path with the largest total is wanted.
 
 With open ends, a path may enter anywhere on the first row or column and leave anywhere on the last,
-and `edges` adds what that is worth. With periodic ends, the curve may first be turned by any number
-of cells.
+and `edges` adds what that is worth. With periodic ends, the curve may first be rotated by any
+number of cells.
 """
 
 from dataclasses import dataclass, replace
@@ -69,8 +69,9 @@ class Problem:
 
     def of(self, rows: Any) -> Self:
         """The problem for some of the curves."""
-        given = self.shares, self.prices.lean
-        shares, lean = (x[rows] if isinstance(x, np.ndarray) else x for x in given)
+        shares, lean = self.shares, self.prices.lean
+        shares = shares[rows] if isinstance(shares, np.ndarray) else shares
+        lean = lean[rows] if isinstance(lean, np.ndarray) else lean
         return replace(self, shares=shares, prices=self.prices._replace(lean=lean))
 
     def move_cost(self, a: np.ndarray | float, b: np.ndarray) -> np.ndarray:
@@ -103,18 +104,19 @@ class Problem:
         """
         edges, cells = self._refunds(template, q), q.shape[2]
         root, along = np.sqrt(self.shares), np.arange(cells + 1)
-        a_row, a_column = self.penalty * (1 / root - 1), self.penalty * (root - 1)
-        edges[:, ENTER_ROW] += a_row * along
-        edges[:, ENTER_COLUMN] += a_column * along
-        edges[:, LEAVE_ROW] -= a_row * along + a_column * cells
-        edges[:, LEAVE_COLUMN] -= a_row * cells + a_column * along
+        per_row, per_column = self.penalty * (1 / root - 1), self.penalty * (root - 1)
+        edges[:, ENTER_ROW] += per_row * along
+        edges[:, ENTER_COLUMN] += per_column * along
+        edges[:, LEAVE_ROW] -= per_row * along + per_column * cells
+        edges[:, LEAVE_COLUMN] -= per_row * cells + per_column * along
         return edges
 
     def cost(self, warps: np.ndarray) -> np.ndarray | float:
         """The costs of the moves along each of the (n, N + 1) warps, over N."""
         if not self.penalty:
             return 0.0
-        slopes, root = np.maximum(np.diff(warps), 0.0) * (warps.shape[1] - 1), np.sqrt(self.shares)
+        slopes = np.maximum(np.diff(warps), 0.0) * (warps.shape[1] - 1)
+        root = np.sqrt(self.shares)
         return (self.move_cost(1 / root, slopes * root) * self.ends.coverage(warps)).mean(axis=1)
 
     def value(self, template: np.ndarray, q: np.ndarray, warps: np.ndarray) -> np.ndarray:
@@ -147,21 +149,26 @@ class Problem:
 
     def _refunds(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:
         """`value` takes all of both ‖·‖² as paid, so what is left out gets the rest back."""
-        (n, _, cells), time = q.shape, np.linspace(0, 1, q.shape[2] + 1)
-        refunds = np.empty((n, 4, cells + 1))
-        of_template, of_curve = (integral(np.square(x).sum(axis=-2)) * cells for x in (template, q))
+        n, _, cells = q.shape
+        cut = np.linspace(0, 1, cells + 1)  # how much is left out, at either end
+        of_template = integral(np.square(template).sum(axis=-2)) * cells
+        of_curve = integral(np.square(q).sum(axis=-2)) * cells
+        of_template_from_end = of_template[-1] - of_template[::-1]
+        of_curve_from_end = of_curve[:, -1:] - of_curve[:, ::-1]
         whole = (of_template[-1] + of_curve[:, -1:]) / 2
-        toll = self.prices.toll * whole * (time > 0)
-        lean = self.prices.lean * whole * np.minimum(time / LONG_CUT, 1) ** 2
-        toll_of_curve = np.where(time > MOST_LEFT_OUT, np.inf, toll)
-        unpriced = 1 - self._price_of_curve(time)
-        refunds[:, ENTER_ROW] = (1 - self.prices.template) * of_template - toll - lean.clip(0, None)
-        refunds[:, ENTER_COLUMN] = unpriced * of_curve - toll_of_curve
-        after = of_template[-1] - of_template[::-1], of_curve[:, -1:] - of_curve[:, ::-1]
-        refunds[:, LEAVE_ROW, ::-1] = (
-            (1 - self.prices.template) * after[0] - toll + lean.clip(None, 0)
-        )
-        refunds[:, LEAVE_COLUMN, ::-1] = unpriced * after[1] - toll_of_curve
+
+        toll = np.where(cut > 0, self.prices.toll * whole, 0.0)
+        toll_of_curve = np.where(cut > MOST_LEFT_OUT, np.inf, toll)
+        lean = self.prices.lean * whole * np.minimum(cut / LONG_CUT, 1) ** 2
+        at_start, at_end = np.maximum(lean, 0), np.maximum(-lean, 0)
+        template_refund = 1 - self.prices.template
+        curve_refund = 1 - self._price_of_curve(cut)
+
+        refunds = np.empty((n, 4, cells + 1))
+        refunds[:, ENTER_ROW] = template_refund * of_template - toll - at_start
+        refunds[:, ENTER_COLUMN] = curve_refund * of_curve - toll_of_curve
+        refunds[:, LEAVE_ROW, ::-1] = template_refund * of_template_from_end - toll - at_end
+        refunds[:, LEAVE_COLUMN, ::-1] = curve_refund * of_curve_from_end - toll_of_curve
         return refunds / 2
 
 

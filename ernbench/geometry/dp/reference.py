@@ -21,9 +21,9 @@ def solve(
     cells, steps = q.shape[1], moves(problem.max_step)
     if problem.ends.wraps_round:
         pinned = replace(problem, ends=PINNED)
-        turned = [solve(pinned, template, np.roll(q, -k, axis=1), band) for k in range(cells)]
-        turn = int(np.argmax([value for _, value in turned]))
-        return turned[turn][0] + turn / cells, turned[turn][1]
+        rotated = [solve(pinned, template, np.roll(q, -k, axis=1), band) for k in range(cells)]
+        rotation = int(np.argmax([value for _, value in rotated]))
+        return rotated[rotation][0] + rotation / cells, rotated[rotation][1]
     band = problem.limits(cells) if band is None else band
     best, leaving = np.full((2, cells + 1, cells + 1), -np.inf)
     best[0, 0] = leaving[-1, -1] = 0.0

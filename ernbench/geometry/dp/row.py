@@ -17,7 +17,7 @@ from ernbench.geometry.dp.vectors import LANES, Vectors, integer
 NO_BLOCK = 1 << 40  # the first block of a row that has none
 
 
-class Row(NamedTuple):
+class RowExtent(NamedTuple):
     """Which row to compute, and where it goes."""
 
     number: int
@@ -60,7 +60,7 @@ def update_row(
             None if kind == types.none else context.make_array(kind)(context, builder, value)
             for kind, value in zip(signature.args[1:6], args[1:6], strict=True)
         ]
-        place = Row(*cgutils.unpack_tuple(builder, args[6]))
+        place = RowExtent(*cgutils.unpack_tuple(builder, args[6]))
         limit = Bound(*cgutils.unpack_tuple(builder, args[7]))
         living = _RowWriter(builder, steps.count, arrays, place, limit).write()
         return context.make_tuple(builder, signature.return_type, living)
@@ -71,7 +71,9 @@ def update_row(
 class _RowWriter:
     """Emits the code of `update_row`. Its values are LLVM's, and are known only when that runs."""
 
-    def __init__(self, builder: Any, max_step: int, arrays: list[Any], row: Row, bound: Bound):
+    def __init__(
+        self, builder: Any, max_step: int, arrays: list[Any], row: RowExtent, bound: Bound
+    ):
         ring, table, coefs, sums, self.costs = arrays
         self.builder, self.max_step, self.row = builder, max_step, row
         self.v = v = Vectors(builder)

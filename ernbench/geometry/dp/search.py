@@ -1,6 +1,6 @@
 """Exact, guided and multiscale searches, which differ only in the band they give the kernel."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +14,16 @@ from ernbench.support import Unsuitable, chunks
 
 MAX_EXACT = 20_000  # samples; the table of a thread is then 1.3 GB
 _PROBE_FROM = 1_000  # cells from which `search="auto"` tries multiscale on the data
-_PROBES, _PROBE_EXCESS = 12, 0.01
-_GUIDED_FROM = 200  # cells below which a guide costs more than it saves
+_PROBES = 12  # the curves on which it tries
+_PROBE_EXCESS = 0.01  # the share by which multiscale's mean distance may then be larger
+GUIDED_FROM = 200  # cells below which a guide costs more than it saves
 _ROUGHLY_FROM = 64  # cells from which a shorter search is first done with few moves
-_FEW_MOVES = 5  # up to this `max_step`, a guide pays only on curves twice as long
-_RADIUS, _FINAL_RADIUS = 12, 6
-_ROUGH_STEP, _ROUGH_CELLS, _ROUGH_RADIUS = 4, 600, 48  # 11 moves cost a seventh of 63
+FEW_MOVES = 5  # up to this `max_step`, a search with fewer moves saves little
+RADIUS = 12  # cells round a guide from a coarser grid
+_FINAL_RADIUS = 6  # cells round a path that was found with few moves
+_ROUGH_STEP = 4  # its 11 moves cost a seventh of 63
+_ROUGH_CELLS = 600  # a rough search on more cells has a guide of its own
+_ROUGH_RADIUS = 48  # cells round that guide
 
 
 def choose(search: str, length: int) -> str:
@@ -34,17 +38,20 @@ def choose(search: str, length: int) -> str:
     return search
 
 
-class Found(NamedTuple):
+class Paths(NamedTuple):
     warps: np.ndarray
     values: np.ndarray
     blocks: int  # vectors of cells that were computed
 
 
+@dataclass(frozen=True)
 class Search(Problem):
     """The ways to solve a problem for SRVFs (n, channels, N) and a template (channels, N).
 
-    The ends are pinned or open. `turning` builds on this for periodic ones.
+    The ends are pinned or open. `periodic` builds on this for the third kind.
     """
+
+    kind: str = "exact"  # or "multiscale": the one of those two that `solve` takes
 
     def exact(
         self, template: np.ndarray, q: np.ndarray, known: np.ndarray | None = None
@@ -56,7 +63,7 @@ class Search(Problem):
         """What the optimal warps are worth, to float32's rounding, without finding them."""
         return self._run(template, q, floors=self._floors(template, q), traces=False).values
 
-    def valued(self, template: np.ndarray, q: np.ndarray) -> Found:
+    def valued(self, template: np.ndarray, q: np.ndarray) -> Paths:
         """The optimal warps with their values, for short SRVFs."""
         return self._run(template, q)
 
@@ -84,19 +91,19 @@ class Search(Problem):
         self, template: np.ndarray, q: np.ndarray, known: np.ndarray | None = None
     ) -> np.ndarray:
         """Solve on a coarser grid, then search round that path. Memory is linear in N."""
-        if q.shape[-1] < _GUIDED_FROM:
+        if q.shape[-1] < GUIDED_FROM:
             return self.exact(template, q, known)
-        return self._run(template, q, self._guides(template, q), _RADIUS, widen=True).warps
+        return self._run(template, q, self._guides(template, q), RADIUS, widen=True).warps
 
     def multiscale_suffices(self, template: np.ndarray, q: np.ndarray) -> bool:
         """Whether it would save time, and comes within 1% of exact on a sample of these curves."""
         if q.shape[-1] < _PROBE_FROM or len(q) <= _PROBES:
             return False
         q = q[np.linspace(0, len(q) - 1, _PROBES).astype(int)]
-        found = self.multiscale(template, q)
-        best = self.exact(template, q, known=found)
-        near, least = (self.distance(template, q, warps).mean() for warps in (found, best))
-        return bool(near <= (1 + _PROBE_EXCESS) * least)
+        quick = self.multiscale(template, q)
+        best = self.exact(template, q, known=quick)
+        least = self.distance(template, q, best).mean()
+        return bool(self.distance(template, q, quick).mean() <= (1 + _PROBE_EXCESS) * least)
 
     def rough(self) -> "Search":
         """The same problem with few moves."""
@@ -110,9 +117,9 @@ class Search(Problem):
             return None
         if known is not None:
             return self.value(template, q, known)
-        if q.shape[-1] >= _GUIDED_FROM * (2 if self.max_step <= _FEW_MOVES else 1):
+        if q.shape[-1] >= GUIDED_FROM * (2 if self.max_step <= FEW_MOVES else 1):
             return self._run(template, q, self._guides(template, q), _FINAL_RADIUS).values
-        if self.max_step > _FEW_MOVES and q.shape[-1] >= _ROUGHLY_FROM:
+        if self.max_step > FEW_MOVES and q.shape[-1] >= _ROUGHLY_FROM:
             return self.rough()._run(template, q, traces=False).values
         return None
 
@@ -136,7 +143,7 @@ class Search(Problem):
         widen: bool = False,
         floors: np.ndarray | None = None,
         traces: bool = True,
-    ) -> Found:
+    ) -> Paths:
         n, channels, cells = q.shape
         if self.shift < 1 and np.size(self.shares) > 1:  # each curve has limits of its own
             each = (
@@ -146,17 +153,16 @@ class Search(Problem):
                 for k in chunks(n, 1, values=1)
             )
             warps, values, blocks = zip(*each, strict=True)
-            return Found(np.concatenate(warps), np.concatenate(values), sum(blocks))
+            return Paths(np.concatenate(warps), np.concatenate(values), sum(blocks))
         costs = self.move_costs().astype(np.float32) if self.penalty or channels > 1 else None
         edges = self.edges(template, q) if self.ends.may_cut else np.empty((n, 4, 0))
-        steps, terms = (0,) * self.max_step, tuple(terms_of(self.max_step))
-        problem = steps, terms, costs, self.limits(cells), edges
-        warps = (
-            np.empty((n, (cells + 1) * traces))
-            if guides is None
-            else np.array(guides, float, order="C")
-        )
+        steps = (0,) * self.max_step  # Numba compiles a kernel for each length of a tuple
+        problem = steps, tuple(terms_of(self.max_step)), costs, self.limits(cells), edges
+        if guides is None:
+            warps = np.empty((n, cells + 1 if traces else 0))
+        else:
+            warps = np.array(guides, float, order="C")
         values = np.full(n, -np.inf) if floors is None else floors
         template, q = (np.require(array, float, ["C", "W"]) for array in (template, q))
         blocks = kernel.search(*problem, template, q, radius, widen, warps, values)
-        return Found(warps, values, blocks)
+        return Paths(warps, values, blocks)

@@ -66,7 +66,7 @@ def learn(searcher: Searcher, sample: Sample) -> tuple[Estimate, list[float]]:
         best = best if best.evidence.beats(slight.evidence, margin) else slight
     freedom, regression = best.freedom, best.regression
     if not best.evidence.beats(unwarped, margin):
-        if searcher.matcher.search.shift < 1:  # the timing may lie beyond the user's limit
+        if searcher.search.shift < 1:  # the timing may lie beyond the user's limit
             return learn(searcher.without_max_shift(), sample)
         freedom, regression = "none", Regression.of(sample, sample.still(), regression.limits)
     model = regression.learn(best.model.prior, shape)
@@ -88,7 +88,7 @@ def align(searcher: Searcher, estimate: Estimate, sample: Sample) -> tuple[np.nd
 
 def _warps(searcher: Searcher, estimate: Estimate, sample: Sample) -> np.ndarray:
     paths = searcher.paths(sample, estimate.target, estimate.freedom)
-    regression = Regression.of(sample, paths, searcher.matcher.search)
+    regression = Regression.of(sample, paths, searcher.search)
     for _ in range(_STEPS_TO_ALIGN):
         regression.improve(estimate.model)
     return regression.warps
@@ -109,7 +109,7 @@ def _free_the_stragglers(
 
 
 def _try(searcher: Searcher, sample: Sample, freedom: str, warps: np.ndarray) -> _Candidate:
-    regression = Regression.of(sample, warps, searcher.matcher.search)
+    regression = Regression.of(sample, warps, searcher.search)
     prior = Prior.of_size(float(np.mean((warps - regression.grid) ** 2)), regression.length)
     for _ in range(_STEPS_TO_CHOOSE):
         model = regression.learn(prior, searcher.shape)
@@ -121,7 +121,7 @@ def _try(searcher: Searcher, sample: Sample, freedom: str, warps: np.ndarray) ->
 def _learn_from_one(searcher: Searcher, sample: Sample) -> Estimate:
     """One shape says nothing about warps, so later curves are aligned to it as is usual."""
     shape, prior = sample.curves[0], _usual_prior(sample)
-    model = Regression.of(sample, sample.still(), searcher.matcher.search).learn(prior, shape)
+    model = Regression.of(sample, sample.still(), searcher.search).learn(prior, shape)
     target, nothing_is_odd = sample.views.target(sample.still()), Usual(shape, 0.0, 0.0, 0.0)
     return Estimate("free", target, replace(model, prior=prior), nothing_is_odd, 0.0)
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from sklearn.base import clone
 
 from ernbench.curves.preparation import Batch, Preparation
-from ernbench.geometry.dp.search import choose
+from ernbench.geometry.dp.search import Search, choose
 from ernbench.geometry.ends import OPEN, PINNED, Ends
 from ernbench.geometry.srvf import srvf
 from ernbench.geometry.warps import compose, framed, identity, resample, unframed
@@ -21,9 +21,8 @@ from ernbench.methods.elastic.placing import Placer
 from ernbench.methods.elastic.sample import Sample, Shown
 from ernbench.methods.elastic.searching import Searcher
 from ernbench.methods.fitting import Flagged, Target
-from ernbench.methods.landmarks import Pins
-from ernbench.methods.matcher import Matcher
 from ernbench.methods.options import NonNegative
+from ernbench.methods.pins import Pins
 from ernbench.methods.saving import from_dict
 from ernbench.methods.srvf_search import SearchOptions
 from ernbench.methods.with_ends import Prepare
@@ -81,7 +80,7 @@ class Elastic(SearchOptions):
         self.placer_: Placer | None = None
         shown, placed = self._shown(some), None
         if preparation.ends is not PINNED and preparation.length > 2:
-            self.placer_, placed = placing.learn(self._coarse_matcher(some), shown, given)
+            self.placer_, placed = placing.learn(self._coarse_search(some), shown, given)
         if batch.marks is not None and placed:
             self.places_ = landmarks.places(some.marks, placed.whole, shown.ends, placed.grid)
         elif batch.marks is not None:
@@ -95,14 +94,14 @@ class Elastic(SearchOptions):
         n, _, length = batch.values.shape
         if self.estimate_ is None:
             return Flagged(identity(n, length), np.zeros(n, bool))
-        shown, placer, matcher = self._shown(batch), self.placer_, self._coarse_matcher(batch)
-        placed = placer.roughly(matcher, shown) if placer else None
+        shown, placer, search = self._shown(batch), self.placer_, self._coarse_search(batch)
+        placed = placer.roughly(search, shown) if placer else None
         sample, frames = self._framed(batch, shown, placed)
         warps, odd = estimator.align(self._searcher(batch.preparation), self.estimate_, sample)
         if frames is not None:
             warps = compose(frames, warps)
         if placer and batch.marks is None:
-            warps = placer.loosened(matcher, shown, warps, self.estimate_)
+            warps = placer.loosened(search, shown, warps, self.estimate_)
             warps[odd] = (identity(*warps.shape) / batch.shares)[odd]
         return Flagged(self.limited(batch, resample(warps, length)), odd)
 
@@ -137,10 +136,12 @@ class Elastic(SearchOptions):
     def _searcher(self, preparation: Preparation) -> Searcher:
         is_long = self.search == "auto" and _working_length(preparation) > _EXACT_UP_TO
         kind = choose("multiscale" if is_long else self.search, _working_length(preparation))
-        return Searcher(self.matcher(preparation, kind).under(ends=PINNED), self.max_iter, self.tol)
+        return Searcher(
+            replace(self.search_for(preparation, kind), ends=PINNED), self.max_iter, self.tol
+        )
 
-    def _coarse_matcher(self, batch: Batch) -> Matcher:
-        return self.matcher(batch.preparation, "multiscale").of(batch)
+    def _coarse_search(self, batch: Batch) -> Search:
+        return self.batch_search(batch, "multiscale")
 
     def _shown(self, batch: Batch) -> Shown:
         preparation, length = batch.preparation, _working_length(batch.preparation)

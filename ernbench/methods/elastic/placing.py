@@ -10,13 +10,15 @@ import numpy as np
 
 from ernbench.geometry import warps as w
 from ernbench.geometry.dp.problem import Prices
+from ernbench.geometry.dp.search import Search
+from ernbench.geometry.dp.solve import best_warps
 from ernbench.geometry.ends import OPEN, Ends
+from ernbench.geometry.karcher import first_template
 from ernbench.geometry.srvf import inner, integral, srvf
 from ernbench.methods.elastic.estimator import Estimate
 from ernbench.methods.elastic.loosening import FramePrior, Loosened
 from ernbench.methods.elastic.prior import Prior
 from ernbench.methods.elastic.sample import Shown
-from ernbench.methods.matcher import Matcher
 
 _CELLS, _BANDWIDTH, _SPEED_WEIGHT = 256, 0.005, 1.5  # of the coarse search
 _FIRST_MISFIT = 0.15
@@ -37,27 +39,26 @@ class Outline:
     misfit: float  # the share of a usual curve that it leaves unexplained
     stopping: float = 1.0  # from 1 where the cut curves all stop early, to −1 where all start late
 
-    def matcher(self, matcher: Matcher) -> Matcher:
+    def priced(self, search: Search) -> Search:
         """The more noise, the more it costs to warp or to cut."""
         penalty, toll = (least + more * self.misfit for least, more in (_PENALTY, _TOLL))
         prices = Prices(_TEMPLATE_PRICE, _CURVE_PRICE, toll, lean=0.0)
         size = float(inner(self.template, self.template))
-        return matcher.under(penalty=penalty * size + 1e-12, prices=prices)
+        return replace(search, penalty=penalty * size + 1e-12, prices=prices)
 
-    def warps(self, matcher: Matcher, q: np.ndarray) -> np.ndarray:
-        if matcher.search.ends is not OPEN:
-            return self.matcher(matcher).warps(self.template, q)
-        sides = np.where(np.less(matcher.search.prices.lean, 0), -1, self.stopping)
-        matcher = self.matcher(matcher)
-        warps, values = self._at_any_speed(matcher, q)
+    def warps(self, search: Search, q: np.ndarray) -> np.ndarray:
+        if search.ends is not OPEN:
+            return best_warps(self.priced(search), self.template, q)
+        sides = np.where(np.less(search.prices.lean, 0), -1, self.stopping)
+        search = self.priced(search)
+        warps, values = self._at_any_speed(search, q)
         # Where peaks are alike, a record that stops early may fit nearly as well as one that starts
         # late. It is then read as its own clock, or else the rest of the set, suggests.
         late, early = _cuts(warps)
         sides = np.broadcast_to(sides, (len(q), 1))[:, 0]
         if (rows := np.flatnonzero(np.choose(sides > 0, (early, late)) > _LONG_CUT)).size:
-            search = matcher.search.of(rows)
             prices = search.prices._replace(lean=_BARRED * np.sign(sides[rows, None]))
-            barred = replace(matcher, search=replace(search, prices=prices))
+            barred = replace(search.of(rows), prices=prices)
             other, worth = self._at_any_speed(barred, q[rows])
             doubt = (_DOUBT[0] + _DOUBT[1] * self.misfit) * np.square(self.template).sum() / 2
             is_cut = np.where(sides[rows] > 0, _cuts(other)[1], _cuts(other)[0]) > _LONG_CUT
@@ -65,19 +66,19 @@ class Outline:
             warps[rows[taken]] = other[taken]
         return warps
 
-    def _at_any_speed(self, matcher: Matcher, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _at_any_speed(self, search: Search, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Open warps and their values. A curve may have been stretched, and the penalty would hold
         that back. So the search is run again, from the speed that it found where the template
         varies."""
-        warps, values, _ = matcher.search.valued(self.template, q)
-        if matcher.search.shift < 1:
+        warps, values, _ = search.valued(self.template, q)
+        if search.shift < 1:
             return warps, values
         weights = OPEN.coverage(warps) * (np.square(self.template).sum(axis=0) + 1e-9)
         grid = np.linspace(0, 1, warps.shape[1])[1:]
         along = grid - ((weights * grid).sum(axis=1) / weights.sum(axis=1))[:, None]
         spread = (weights * along**2).sum(axis=1) + 1e-18
         slopes = ((weights * along * warps[:, 1:]).sum(axis=1) + 1e-18) / spread
-        search = replace(matcher.search, shares=1 / slopes[:, None].clip(0.2, 5))
+        search = replace(search, shares=1 / slopes[:, None].clip(0.2, 5))
         return search.valued(self.template, q)[:2]
 
 
@@ -87,15 +88,15 @@ class Placer:
     shape: np.ndarray  # (channels, T)
     frame_prior: FramePrior
 
-    def roughly(self, matcher: Matcher, shown: Shown) -> Loosened:
-        rough = _freed(self.outline.warps(matcher, _views(shown)), shown)
-        return Loosened(shown.standardised(), rough, matcher.search, self.frame_prior, self.shape)
+    def roughly(self, search: Search, shown: Shown) -> Loosened:
+        rough = _freed(self.outline.warps(search, _views(shown)), shown)
+        return Loosened(shown.standardised(), rough, search, self.frame_prior, self.shape)
 
     def loosened(
-        self, matcher: Matcher, shown: Shown, warps: np.ndarray, estimate: Estimate
+        self, search: Search, shown: Shown, warps: np.ndarray, estimate: Estimate
     ) -> np.ndarray:
         """The warps that the estimator found inside the frames, once those have moved too."""
-        curves, limits = shown.standardised(), replace(matcher.search, shift=1.0)
+        curves, limits = shown.standardised(), replace(search, shift=1.0)
         regression = Loosened(curves, warps, limits, self.frame_prior, estimate.usual.shape)
         for _ in range(_STEPS_TO_LOOSEN):
             regression.improve(estimate.model)
@@ -104,15 +105,15 @@ class Placer:
         return OPEN.snapped(regression.whole, max(_UNCUT[0], _UNCUT[1] * regression.length))
 
 
-def learn(matcher: Matcher, shown: Shown, given: Shown | None) -> tuple[Placer, Loosened]:
+def learn(search: Search, shown: Shown, given: Shown | None) -> tuple[Placer, Loosened]:
     """The placer, and where these curves lie. `given` is the user's template."""
     ends, q = shown.ends, _views(shown)
     outline = Outline(q[0] if given is None else _views(given)[0], _FIRST_MISFIT)
     if given is None:
         typical = Outline(np.sqrt(np.square(q).mean(axis=0)), _FIRST_MISFIT)
-        outline = replace(outline, template=typical.matcher(matcher).start(q))
+        outline = replace(outline, template=first_template(typical.priced(search), q))
     for _ in range(_ROUNDS):
-        warps, template = outline.warps(matcher, q), outline.template
+        warps, template = outline.warps(search, q), outline.template
         if given is None:
             template = _mean(q, warps := ends.centre(warps), ends)
         left = float(np.median(ends.distance(template, q, warps) ** 2))
@@ -123,7 +124,7 @@ def learn(matcher: Matcher, shown: Shown, given: Shown | None) -> tuple[Placer, 
             outline = replace(outline, stopping=(early + 2 - late) / (early + 2 + late))
     shape, limits = (
         None if given is None else given.standardised()[0],
-        replace(matcher.search, shift=1.0),
+        replace(search, shift=1.0),
     )
     placed = Loosened(
         shown.standardised(), _freed(warps, shown), limits, FramePrior.first(ends), shape

@@ -11,7 +11,7 @@ from ernbench.geometry.warps import resample
 from ernbench.methods.elastic import bands, knots, residuals
 from ernbench.methods.elastic.prior import Prior
 from ernbench.methods.elastic.sample import Sample
-from ernbench.methods.landmarks import Pins
+from ernbench.methods.pins import Pins
 
 _TRUST = 0.7  # the share of the likelihood that is believed, since no noise model is exact
 _POOLED = 0.05  # the share of a band's noise that is taken to be the same all along the curve

@@ -8,7 +8,7 @@ from ernbench.geometry.ends import Ends
 from ernbench.geometry.splines import cubic_warp
 from ernbench.geometry.warps import identity
 from ernbench.methods.elastic.matching import Views
-from ernbench.methods.landmarks import Pins
+from ernbench.methods.pins import Pins
 
 _SIZES = 0.25, 2.0  # a curve outside this range of the usual size is scaled back into it
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ernbench.geometry import warps as w
+from ernbench.geometry.dp.search import Search
+from ernbench.geometry.dp.solve import best_warps
 from ernbench.geometry.karcher import warn_unconverged
 from ernbench.geometry.srvf import inner
 from ernbench.methods.elastic.evidence import EXPLAINED, left_over, unexplained
 from ernbench.methods.elastic.matching import Target
 from ernbench.methods.elastic.sample import Sample
-from ernbench.methods.matcher import Matcher
 from ernbench.support import chunks, spread
 
 # The price of a move in the search, over the noise, for each amount of warping that is tried
@@ -34,7 +35,7 @@ class Match(NamedTuple):
 class Searcher:
     """The user's options, and a template if they gave one."""
 
-    matcher: Matcher
+    search: Search
     max_iter: int
     tol: float
     given: Sample | None = None
@@ -45,7 +46,7 @@ class Searcher:
         return None if self.given is None else self.given.curves[0]
 
     def without_max_shift(self) -> "Searcher":
-        return replace(self, matcher=self.matcher.under(shift=1.0))
+        return replace(self, search=replace(self.search, shift=1.0))
 
     def target(self, sample: Sample, warps: np.ndarray) -> Target:
         given = None if self.given is None else self.given.views.values[0]
@@ -65,7 +66,7 @@ class Searcher:
         if self.given is None:
             central = views.values[inner(views.values, starts[0].template).round(9).argmax()]
             starts.append(replace(starts[0], template=central / len(views.members)))
-        cost = self._matcher(starts[0], "free").search.cost
+        cost = self._penalised(starts[0], "free").cost
 
         def merit(match: Match) -> float:
             return np.sqrt(1 - match.target.misfit) - np.mean(cost(match.warps))
@@ -105,21 +106,21 @@ class Searcher:
             warps[far] = w.compose(warps[far], further)
         return warps
 
-    def _matcher(self, target: Target, freedom: str) -> Matcher:
-        added = self.matcher.search.penalty / _USUAL_VARIATION
-        return self.matcher.under(penalty=STIFFNESS[freedom] / target.precision + added)
+    def _penalised(self, target: Target, freedom: str) -> Search:
+        added = self.search.penalty / _USUAL_VARIATION
+        return replace(self.search, penalty=STIFFNESS[freedom] / target.precision + added)
 
     def _search(self, sample: Sample, target: Target, freedom: str) -> np.ndarray:
-        matcher, q, pins = self._matcher(target, freedom), sample.views.values, sample.pins
+        search, q, pins = self._penalised(target, freedom), sample.views.values, sample.pins
 
-        def search(rows: slice) -> np.ndarray:
-            return matcher.warps(
-                target.template, q[rows], pins=None if pins is None else pins[rows]
-            )
+        def warps_of(rows: slice) -> np.ndarray:
+            if pins:
+                return pins[rows].best_warps(search, target.template, q[rows])
+            return best_warps(search, target.template, q[rows])
 
         threads = self.threads if q.size > _WORTH_THREADS else 1
         parts = chunks(len(q), q[0].size, threads, q.size)
-        return np.concatenate(list(spread(search, parts, threads)))
+        return np.concatenate(list(spread(warps_of, parts, threads)))
 
     def _round(self, sample: Sample, target: Target, freedom: str) -> Match:
         warps = self._search(sample, target, freedom)

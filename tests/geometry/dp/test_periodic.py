@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ernbench.geometry.dp import turning
+from ernbench.geometry.dp import periodic
 from ernbench.geometry.dp.search import Search
 from ernbench.geometry.ends import PERIODIC
 from ernbench.geometry.srvf import srvf
@@ -22,7 +22,7 @@ def laps(n, cells, seed, noise=0.0):
 def test_the_periodic_kernel_matches_the_reference(cells, seed, channels, penalty):
     q = np.random.default_rng(seed).normal(size=(3, channels, cells))
     search = Search(10, penalty, ends=PERIODIC)
-    assert_best(search, q[0], q[1:], turning.exact(search, q[0], q[1:]))
+    assert_best(search, q[0], q[1:], periodic.exact(search, q[0], q[1:]))
 
 
 @pytest.mark.slow
@@ -32,7 +32,7 @@ def test_the_fast_periodic_search_is_nearly_exact(cells, noise):
     q, search = laps(7, cells, cells, noise), Search(ends=PERIODIC)
     fast, exact = (
         search.value(q[0], q[1:], solve(search, q[0], q[1:]))
-        for solve in (turning.fast, turning.exact)
+        for solve in (periodic.fast, periodic.exact)
     )
     assert (fast >= 0.97 * exact).all() and fast.sum() >= 0.995 * exact.sum()
 
@@ -41,6 +41,6 @@ def test_the_fast_periodic_search_is_nearly_exact(cells, noise):
 def test_a_turn_is_found_exactly(cells):
     q, turns = laps(1, cells, 0, noise=0.05)[0], np.array([0, 1, cells // 3, cells - 2])
     turned = np.array([np.roll(q, k, axis=1) for k in turns])
-    warps = turning.fast(Search(ends=PERIODIC), q, turned)
+    warps = periodic.fast(Search(ends=PERIODIC), q, turned)
     truth = np.linspace(0, 1, cells + 1) + turns[:, None] / cells
     assert np.abs(PERIODIC.gaps(warps, truth)).max() < 1e-9
