@@ -19,6 +19,7 @@ plugins:
             show_root_heading: true
             show_root_full_path: false
             show_source: false
+            inherited_members: true
             docstring_options: {warn_unknown_params: false, warn_missing_types: false}
 nav:
   - README.md

@@ -16,6 +16,7 @@ import numpy as np
 from scipy.stats import gmean
 
 import ernbench
+from ernbench.curves.alignment import registration_of
 from ernbench.curves.validation import as_curves
 from ernbench.datasets import planted as planting
 from ernbench.geometry.ends import OPEN, PERIODIC, PINNED
@@ -29,7 +30,7 @@ warnings.simplefilter("ignore")
 
 def _error(method: str, X: object, truth: np.ndarray, ends: object) -> float:
     result = ernbench.align(X, method, ends=ends.name)
-    return warp_error(truth, result.even_warps, ends, ends)
+    return warp_error(truth, registration_of(result).even_warps, ends, ends)
 
 
 def _all_cut(whole: planting.Planted, rng: np.random.RandomState) -> tuple[list, np.ndarray]:
@@ -75,7 +76,7 @@ def strides() -> None:
             times = stride.start + (stride.end - stride.start) * np.linspace(early, 1 + late, 200)
             X.append(np.interp(times, np.arange(len(signal)), signal))
         result = ernbench.align(X, **options)
-        outer = result.masked(result.aligned)[:, np.r_[:20, 180:200]]
+        outer = result.to_frame().to_numpy()[:, np.r_[:20, 180:200]]
         return float(np.nanmean(np.nanstd(outer, axis=0)))
 
     for options in ({"method": "dpa"}, {}, {"ends": "open"}, {"method": "dpa", "ends": "open"}):
@@ -126,7 +127,10 @@ def fdars() -> None:
             ours = partial(ernbench.align, X, "dpa", template=shape, ends=ends.name, smoothing=0)
             peer = partial(_each, theirs, shape, X[:, 0])
             (mine, its), (result, warps) = race(ours, peer, rounds=2)
-            errors = [100 * warp_error(truth, w, ends, ends) for w in (result.even_warps, warps)]
+            errors = [
+                100 * warp_error(truth, w, ends, ends)
+                for w in (registration_of(result).even_warps, warps)
+            ]
             print(
                 f"{name} T={len(grid)} {ends.name}: {mine / 6e-3:.2f} ms against {its / 6e-3:.0f}, "
                 f"{its / mine:.0f}x; error {errors[0]:.2f}% of the span against {errors[1]:.2f}%"

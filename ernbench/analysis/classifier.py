@@ -73,7 +73,7 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
         self.classes_, codes = np.unique(labels, return_inverse=True)
         self.best_params_ = self._tuned(model, curves, codes) if self.tune else {}
         model.set_params(**self.best_params_)
-        self.preparation_ = fitting.prepare(model, curves).preparation
+        self.preparation_ = model.training_batch(curves).preparation
         self.n_features_in_ = len(self.preparation_.grid)
         members = [codes == k for k in range(len(self.classes_))]
         self.means_: np.ndarray | None = None
@@ -86,8 +86,8 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
             self.means_ = np.array([aligned[rows].mean(axis=0) for rows in members])
         else:
             self.models_ = [clone(model) for _ in members]
-            for own, rows in zip(self.models_, members, strict=True):
-                fitting.fit(own, curves[rows], preparation=self.preparation_)
+            for of_class, rows in zip(self.models_, members, strict=True):
+                fitting.fit(of_class, curves[rows], preparation=self.preparation_)
         return self
 
     def _tuned(self, model: Aligner, curves: Curves, codes: np.ndarray) -> dict[str, Any]:
@@ -108,8 +108,8 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: Any, t: Any = None) -> np.ndarray:
         """Minus the distances. With two classes, how much nearer each curve is to the second."""
-        found = self.distances(X, t)
-        return found[:, 0] - found[:, 1] if len(self.classes_) == 2 else -found
+        distances = self.distances(X, t)
+        return distances[:, 0] - distances[:, 1] if len(self.classes_) == 2 else -distances
 
     def predict(self, X: Any, t: Any = None) -> np.ndarray:
         nearest = self.distances(X, t).argmin(axis=1)
@@ -122,19 +122,26 @@ class NearestTemplate(ClassifierMixin, BaseEstimator):
 
 
 def _changed(model: Aligner) -> list[str]:
-    own, usual = model.get_params(), type(model)().get_params()
+    options, defaults = model.get_params(), type(model)().get_params()
     # As objects, since NumPy 2.1 cannot compare an array of numbers with one of text.
-    return [k for k in own if not np.array_equal(own[k], np.asarray(usual.get(k), object))]
+    return [
+        name
+        for name, value in options.items()
+        if not np.array_equal(value, np.asarray(defaults.get(name), object))
+    ]
 
 
 def cross_validated(
     model: Aligner, space: tuning.Space, budget: int | None, curves: Curves, labels: np.ndarray
 ) -> list[tuning.Try]:
     """Tries of options, whose loss is minus their accuracy on held-out training curves."""
-    codes, entry = np.unique(labels, return_inverse=True)[1], catalogue.entry(model)
-    if (smallest := np.bincount(codes).min()) < 2 or codes.max() == 0:
+    codes = np.unique(labels, return_inverse=True)[1]
+    smallest = np.bincount(codes).min()
+    if smallest < 2 or codes.max() == 0:
         return []
-    rng, share = np.random.default_rng(0), _MOST_CURVES / len(codes)
+    screening = catalogue.entry(model).screening()
+    rng = np.random.default_rng(0)
+    share = _MOST_CURVES / len(codes)
     members = (rng.permutation(np.flatnonzero(codes == k)) for k in range(codes.max() + 1))
     kept = np.concatenate([rows[: max(round(share * len(rows)), 5)] for rows in members])
     curves, codes = curves[kept], codes[kept]
@@ -142,22 +149,24 @@ def cross_validated(
     splits = list(StratifiedKFold(folds).split(codes, codes))
 
     def loss(options: dict[str, Any]) -> float:
-        candidate = clone(model).set_params(**entry.screening() | options)
+        candidate = clone(model).set_params(**screening | options)
         classifier = NearestTemplate(candidate, tune=False)
-        found = np.empty((len(codes), codes.max() + 1))
+        distances = np.empty((len(codes), codes.max() + 1))
         try:
             for train, held in splits:
-                found[held] = classifier.fit(curves[train], codes[train]).distances(curves[held])
+                distances[held] = classifier.fit(curves[train], codes[train]).distances(
+                    curves[held]
+                )
         except (InputError, InvalidWarps):  # such as a network that diverges
             return 1.0
-        return -_soft_accuracy(found, codes)
+        return -_soft_accuracy(distances, codes)
 
     return tuning.search(space, budget, loss)
 
 
-def _soft_accuracy(found: np.ndarray, codes: np.ndarray) -> float:
+def _soft_accuracy(distances: np.ndarray, codes: np.ndarray) -> float:
     """Accuracy in which a narrow win or loss counts partly, so that small sets do not tie."""
-    own = found[np.arange(len(codes)), codes]
-    rival = np.where(np.arange(found.shape[1]) == codes[:, None], np.inf, found).min(axis=1)
-    margin = rival - own
+    is_true_class = np.arange(distances.shape[1]) == codes[:, None]
+    to_nearest_rival = np.where(is_true_class, np.inf, distances).min(axis=1)
+    margin = to_nearest_rival - distances[is_true_class]
     return float(np.tanh(margin / (0.25 * np.abs(margin).mean() + 1e-300)).mean())

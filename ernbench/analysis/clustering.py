@@ -10,10 +10,11 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 from sklearn.utils.validation import check_is_fitted
 
-from ernbench.analysis import drawing
 from ernbench.analysis.distances import PairedCurves, pairwise
-from ernbench.curves.alignment import Alignment
+from ernbench.curves import figures, wording
+from ernbench.curves.alignment import Alignment, registration_of
 from ernbench.curves.curves import Curves
+from ernbench.curves.frames import with_covariates
 from ernbench.curves.preparation import Preparation
 from ernbench.curves.validation import as_curves
 from ernbench.geometry.dp.search import Search
@@ -21,18 +22,20 @@ from ernbench.geometry.ends import ENDS
 from ernbench.geometry.srvf import inner
 from ernbench.methods import fitting
 from ernbench.methods.registry import DEFAULT, make
-from ernbench.plots import findings, panels
+from ernbench.plots import findings
 from ernbench.support import InputError, chunks, counted, thread_count, unknown
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-_SAMPLES, _MAX_STEP = 97, 5  # at which curves are compared
+_SAMPLES = 97  # at which curves are compared
+_MAX_STEP = 5  # of the search that compares them
 _MOST_CURVES = 500  # that are compared pair by pair; the others join the nearest of those
 _MOST_TRIED = 8  # clusters, when their number is chosen
-_SHARPNESS, _BACKGROUND = 2.0, 1e-3
-_VOTERS = 5
+_SHARPNESS = 2.0  # how fast the affinity of two curves falls with their distance
+_BACKGROUND = 1e-3  # of the mean affinity, added to all so that the graph stays connected
+_VOTERS = 5  # the nearest neighbours that give a new curve its cluster
 
 
 class ElasticClustering(ClusterMixin, BaseEstimator):
@@ -67,8 +70,9 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
         """With `scan`, `silhouettes_` covers 2 to 8 clusters even where their number is given."""
         curves = as_curves(X, t)
         self._check(len(curves))
-        options = self.smoothing, self.derivative, True, ENDS[self.ends]
-        self.preparation_ = Preparation.fit(curves, *options)
+        self.preparation_ = Preparation.fit(
+            curves, self.smoothing, self.derivative, robust=True, ends=ENDS[self.ends]
+        )
         self.n_features_in_ = len(self.preparation_.grid)
         rows = np.random.default_rng(self.random_state).permutation(len(curves))
         kept, rest = np.sort(rows[:_MOST_CURVES]), rows[_MOST_CURVES:]
@@ -79,14 +83,14 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
         if scan or not self.n_clusters:
             tried |= set(range(2, min(_MOST_TRIED, len(kept) - 1) + 1))
         vectors = _spectrum(_affinities(distances), max(tried))
-        found = {k: self._partition(vectors[:, -k:]) for k in sorted(tried)}
+        partitions = {k: self._partition(vectors[:, -k:]) for k in sorted(tried)}
         self.silhouettes_ = {
-            k: float(silhouette_score(distances, own, metric="precomputed"))
-            for k, own in found.items()
-            if 0 < own.max() < len(own) - 1
+            k: float(silhouette_score(distances, labels, metric="precomputed"))
+            for k, labels in partitions.items()
+            if 0 < labels.max() < len(labels) - 1
         }
         best = max(self.silhouettes_, key=self.silhouettes_.__getitem__, default=2)
-        self.member_labels_ = found[self.n_clusters or best]
+        self.member_labels_ = partitions[self.n_clusters or best]
         self.labels_ = np.empty(len(curves), int)
         self.labels_[kept] = self.member_labels_
         if len(rest):
@@ -97,13 +101,14 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
         """Each curve joins the cluster of the training curves that are most like it."""
         check_is_fitted(self, "member_labels_")
         curves = self.preparation_.read(X, t)
-        labels, members = np.empty(len(curves), int), np.eye(self.member_labels_.max() + 1)
+        labels = np.empty(len(curves), int)
+        one_hot = np.eye(self.member_labels_.max() + 1)
         for rows in chunks(len(curves), len(self.member_labels_), values=1 << 20):
             distances = self._distances(self._paired(curves[rows]))
             nearest = np.argsort(distances, axis=1, kind="stable")[:, :_VOTERS]
             squares = np.square(np.take_along_axis(distances, nearest, axis=1))
             weights = np.square((squares[:, :1] + 1e-12) / (squares + 1e-12))
-            votes = np.einsum("nv,nvk->nk", weights, members[self.member_labels_[nearest]])
+            votes = np.einsum("nv,nvk->nk", weights, one_hot[self.member_labels_[nearest]])
             labels[rows] = votes.argmax(axis=1)
         return labels
 
@@ -118,7 +123,8 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
         make(smoothing=self.smoothing, derivative=self.derivative, n_jobs=self.n_jobs)
         if not (isinstance(self.stiffness, int | float) and 0 <= self.stiffness < np.inf):
             raise InputError(f"stiffness must be a number from 0; got {self.stiffness!r}.")
-        k, most = 2 if self.n_clusters is None else self.n_clusters, min(n, _MOST_CURVES)
+        k = 2 if self.n_clusters is None else self.n_clusters
+        most = min(n, _MOST_CURVES)
         if not (isinstance(k, int | np.integer) and 1 <= k <= most):
             raise InputError(f"{counted(n, 'curve')} allow 1 to {most} clusters, not {k!r}.")
 
@@ -133,11 +139,10 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
 
     def _partition(self, vectors: np.ndarray) -> np.ndarray:
         points = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-300)
-        labels = KMeans(points.shape[1], n_init=5, random_state=self.random_state).fit_predict(
-            points
-        )
-        _, firsts, labels, sizes = np.unique(labels, True, True, True)
-        return np.argsort(np.lexsort((firsts, -sizes)))[labels]
+        k_means = KMeans(points.shape[1], n_init=5, random_state=self.random_state)
+        _, firsts, labels, sizes = np.unique_all(k_means.fit_predict(points))
+        largest_first = np.lexsort((firsts, -sizes))
+        return np.argsort(largest_first)[labels]
 
 
 def _scales(distances: np.ndarray) -> np.ndarray:
@@ -193,11 +198,13 @@ class Clusters:
 
     def methods(self) -> str:
         """Sentences for a paper's methods section."""
+        first = self.alignments[0]
+        how = wording.how(registration_of(first), first.model.methods_phrase())
         return (
             f"{counted(len(self.labels), 'curve')} were divided into "
             f"{counted(len(self.templates), 'cluster')} by spectral clustering of their pairwise "
             "elastic distances, which compare square-root velocity functions under a penalised "
-            f"warp. Within each cluster, curves were then aligned {self.alignments[0].how()}."
+            f"warp. Within each cluster, curves were then aligned {how}."
         )
 
     def predict(self, X: Any, t: Any = None) -> np.ndarray:
@@ -208,12 +215,10 @@ class Clusters:
         """`Alignment.table` of each curve within its cluster, and the column `cluster`."""
         import pandas as pd
 
-        from ernbench.analysis.tabulating import with_covariates
-
         order = np.argsort(np.argsort(self.labels, kind="stable"))
-        own = pd.concat([result.table() for result in self.alignments]).iloc[order]
-        columns = {"cluster": self.labels} | {name: x.to_numpy() for name, x in own.items()}
-        return with_covariates(self.curves, columns)
+        table = pd.concat([result.table() for result in self.alignments]).iloc[order]
+        columns = {name: column.to_numpy() for name, column in table.items()}
+        return with_covariates(self.curves, {"cluster": self.labels} | columns)
 
     def plot(
         self,
@@ -223,13 +228,14 @@ class Clusters:
         width: float | str | None = None,
     ) -> "Figure":
         """Each cluster's aligned curves and its template. `ax` is an Axes for each to draw."""
-        names = drawing.names_of(self.alignments[0])
+        registrations = [*map(registration_of, self.alignments)]
+        names = figures.names_of(registrations[0])
         whole = self.curves.table.channels if self.curves.table else None
         names = names._replace(channels=names.channels or whole or ())
-        names, k = drawing.one_channel(names, channel, self.curves.channels)
-        sketches: list[panels.Sketch] = [
-            drawing.sketch(own, np.zeros(len(own.curves), int), slice(k, k + 1))
-            for own in self.alignments
+        names, k = figures.one_channel(names, channel, self.curves.channels)
+        sketches = [
+            figures.sketch(members, np.zeros(len(members.curves), int), slice(k, k + 1))
+            for members in registrations
         ]
         return findings.clusters(sketches, names, title, ax, width)
 
@@ -259,18 +265,17 @@ def cluster(
     if refused := options.keys() & {"template", "landmarks", "period"}:
         raise InputError(f"cluster has no option {refused.pop()!r}.")
     model = make(method, **options)
-    curves, ends = (
-        as_curves(X, t, model.trailing_nan),
-        "pinned" if model.ends == "auto" else model.ends,
-    )
+    curves = as_curves(X, t, model.trailing_nan)
+    ends = "pinned" if model.ends == "auto" else model.ends
     shared = {name: getattr(model, name) for name in ("smoothing", "derivative", "n_jobs")}
     estimator = ElasticClustering(
         k, stiffness=stiffness, ends=ends, random_state=random_state, **shared
     )
     labels = estimator.fit(curves, scan=True).labels_
-    alignments = [
-        fitting.fit(model, curves[labels == own], preparation=estimator.preparation_)
-        for own in range(labels.max() + 1)
-    ]
+    alignments = []
+    for label in range(labels.max() + 1):
+        members = curves[labels == label]
+        registration = fitting.fit(model, members, preparation=estimator.preparation_)
+        alignments.append(Alignment(registration, model))
     templates = np.array([result.template for result in alignments])
     return Clusters(labels, templates, alignments, estimator.silhouettes_, estimator, curves)

@@ -1,21 +1,24 @@
 """Whether groups of curves differ in amplitude, in timing or in both, and where."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from scipy.ndimage import find_objects, label
 
-from ernbench.analysis import drawing, permuting
-from ernbench.analysis.labels import by_curve, numbered_groups
-from ernbench.analysis.permuting import Design, Test
-from ernbench.analysis.separating import amplitudes, timings
-from ernbench.curves.alignment import Alignment
+from ernbench.analysis.amplitude_phase import amplitudes, timings
+from ernbench.curves import figures
+from ernbench.curves.alignment import Alignment, registration_of
+from ernbench.curves.labels import by_curve, numbered_groups
+from ernbench.curves.registration import Registration
 from ernbench.curves.validation import as_curves
 from ernbench.methods.registry import DEFAULT, align
 from ernbench.plots import findings
+from ernbench.stats import permutation
+from ernbench.stats.permutation import Design, Test
 from ernbench.support import InputError, counted, warn
 from ernbench.tables.axes import DAY
 
@@ -58,26 +61,7 @@ class Comparison:
 
     def summary(self) -> str:
         """The findings, in plain words."""
-        sentences, names = [], drawing.names_of(self.alignment)
-        unit = self._unit
-        for row in self.effects.itertuples():
-            if row.p > self.alpha:
-                sentences.append(f"No difference in {row.kind} was found (p = {row.p:.2g}).")
-                continue
-            how = (
-                f"{row.effect:.3g} {unit} later"
-                if row.kind == "timing"
-                else f"{row.effect:.3g} higher"
-            )
-            channel = f" in {row.channel}" * (
-                row.kind == "amplitude" and self.alignment.curves.channels > 1
-            )
-            at = f"{row.at:.4g}" if isinstance(row.at, float) else row.at
-            sentences.append(
-                f"The groups differ in {row.kind} (p = {row.p:.2g}): '{row.higher}' is {how} than "
-                f"'{row.lower}'{channel} at {names.time} {at}."
-            )
-        return " ".join(sentences)
+        return " ".join(map(self._sentence, self.effects.itertuples()))
 
     def methods(self) -> str:
         """Sentences for a paper's methods section."""
@@ -94,21 +78,34 @@ class Comparison:
         `ax` is one matplotlib Axes for the amplitude, or two for the timing as well.
         """
         codes, distinct = numbered_groups(self.groups)
-        result = self.alignment
-        shown = findings.Groups(
-            drawing.sketch(result, codes),
+        registration = registration_of(self.alignment)
+        groups = findings.Groups(
+            figures.sketch(registration, codes),
             np.array(list(self.timings.values())),
             list(self.intervals[["kind", "channel", "start", "end"]].itertuples(index=False)),
             {"amplitude": self.amplitude_p, "timing": self.timing_p},
-            _channels(result),
+            _channels(registration),
         )
-        names = drawing.names_of(result, distinct)
-        return findings.groups(shown, names._replace(unit=(1.0, self._unit)), title, ax, width)
+        names = figures.names_of(registration, distinct)._replace(unit=(1.0, _unit(registration)))
+        return findings.groups(groups, names, title, ax, width)
 
-    @property
-    def _unit(self) -> str:
-        result = self.alignment
-        return {"date": "days", "clock": "seconds"}.get(result.curves.axis.kind, result.unit[1])
+    def _sentence(self, row: Any) -> str:
+        """About one row of `effects`."""
+        if row.p > self.alpha:
+            return f"No difference in {row.kind} was found (p = {row.p:.2g})."
+        registration = registration_of(self.alignment)
+        at = f"{row.at:.4g}" if isinstance(row.at, float) else row.at
+        where = f"at {figures.names_of(registration).time} {at}"
+        if row.kind == "timing":
+            how = f"{row.effect:.3g} {_unit(registration)} later"
+        else:
+            how = f"{row.effect:.3g} higher"
+            if registration.curves.channels > 1:
+                where = f"in {row.channel} {where}"
+        return (
+            f"The groups differ in {row.kind} (p = {row.p:.2g}): '{row.higher}' is {how} than "
+            f"'{row.lower}' {where}."
+        )
 
 
 def compare(
@@ -144,47 +141,52 @@ def compare(
     """
     if not (isinstance(permutations, int | np.integer) and permutations >= 19 and 0 < alpha < 1):
         raise InputError("permutations must be at least 19, and alpha must lie between 0 and 1.")
-    if isinstance(X, Alignment) and (options or t is not None or method != DEFAULT):
-        raise InputError("These curves are aligned already, so t, method and options do not apply.")
-    curves = (
-        X.curves
-        if isinstance(X, Alignment)
-        else as_curves(X, t, options.get("trailing_nan", "auto"))
-    )
+    if isinstance(X, Alignment):
+        if options or t is not None or method != DEFAULT:
+            raise InputError(
+                "These curves are aligned already, so t, method and options do not apply."
+            )
+        curves = registration_of(X).curves
+    else:
+        curves = as_curves(X, t, options.get("trailing_nan", "auto"))
     labels = by_curve(curves, groups, "groups")
     codes, distinct = numbered_groups(labels)
-    who = None if subjects is None else numbered_groups(by_curve(curves, subjects, "subjects"))[0]
-    design = _checked(Design.of(codes, who), distinct, permutations)
+    if subjects is not None:
+        subjects = numbered_groups(by_curve(curves, subjects, "subjects"))[0]
+    design = _checked(Design.of(codes, subjects), distinct, permutations)
     result = X if isinstance(X, Alignment) else align(curves, method, **options)
+    registration = registration_of(result)
 
     shuffles = design.shuffles(permutations, np.random.default_rng(random_state))
-    aligned, tested = amplitudes(result)
-    delays = timings(result) / (DAY if curves.axis.kind == "date" else 1)
-    tests = {
-        "amplitude": permuting.test(design, tested, shuffles),
-        "timing": permuting.test(design, delays[:, None], shuffles),
-    }
-    means, later = (permuting.group_means(design, values) for values in (aligned, delays))
-    stretches, strongest = zip(
-        _stretches(result, "amplitude", tests["amplitude"], means, distinct, alpha),
-        _stretches(result, "timing", tests["timing"], later, distinct, alpha),
-        strict=True,
-    )
-    later = later - np.nanmean(later, axis=0)
+    aligned, without_timing = amplitudes(registration)
+    delays = timings(registration) / (DAY if curves.axis.kind == "date" else 1)
+    amplitude_test = permutation.test(design, without_timing, shuffles)
+    timing_test = permutation.test(design, delays[:, None], shuffles)
+    means = permutation.group_means(design, aligned)
+    mean_delays = permutation.group_means(design, delays)
+
+    intervals: list[list[Any]] = []
+    effects = []
+    for kind, test, of_groups in (
+        ("amplitude", amplitude_test, means),
+        ("timing", timing_test, mean_delays),
+    ):
+        describe = partial(_stretch, registration, kind, test, of_groups, distinct)
+        intervals += map(describe, _significant_runs(test.p <= alpha, delays.shape[1]))
+        effects.append(describe(range(len(test.p))))
+    templates = means.reshape(len(means), *result.template.shape)
     return Comparison(
-        amplitude_p=float(tests["amplitude"].p.min()),
-        timing_p=float(tests["timing"].p.min()),
-        intervals=pd.DataFrame([row for rows in stretches for row in rows], columns=_COLUMNS),
-        effects=pd.DataFrame(strongest, columns=_COLUMNS).drop(columns=["start", "end"]),
-        templates=dict(
-            zip(distinct, means.reshape(len(means), *result.template.shape), strict=True)
-        ),
-        timings=dict(zip(distinct, later, strict=True)),
+        amplitude_p=float(amplitude_test.p.min()),
+        timing_p=float(timing_test.p.min()),
+        intervals=pd.DataFrame(intervals, columns=_COLUMNS),
+        effects=pd.DataFrame(effects, columns=_COLUMNS).drop(columns=["start", "end"]),
+        templates=dict(zip(distinct, templates, strict=True)),
+        timings=dict(zip(distinct, mean_delays - np.nanmean(mean_delays, axis=0), strict=True)),
         alignment=result,
         groups=labels,
         alpha=alpha,
         permutations=permutations,
-        design=_describe(design, who is not None),
+        design=_describe(design, subjects is not None),
     )
 
 
@@ -213,27 +215,37 @@ def _describe(design: Design, has_subjects: bool) -> str:
     return f"the labels within each of {len(set(design.blocks.tolist()))} subjects"
 
 
-def _channels(result: Alignment) -> Sequence[Any]:
-    count = result.curves.channels
-    return drawing.names_of(result).channels or (range(count) if count > 1 else [""])
+def _unit(registration: Registration) -> str:
+    """Of differences in timing."""
+    by_kind = {"date": "days", "clock": "seconds"}
+    return by_kind.get(registration.curves.axis.kind, registration.unit[1])
 
 
-def _stretches(
-    result: Alignment, kind: str, test: Test, means: np.ndarray, distinct: list[Any], alpha: float
-) -> tuple[list[list[Any]], list[Any]]:
-    """A row for each run of significant points, and one for the strongest point of all."""
-    t, length, channels = result.t, len(result.grid), _channels(result)
+def _channels(registration: Registration) -> Sequence[Any]:
+    count = registration.curves.channels
+    return figures.names_of(registration).channels or (range(count) if count > 1 else [""])
 
-    def row(first: int, stop: int) -> list[Any]:
-        best = first + int(test.statistics[first:stop].argmax())
-        own = np.nan_to_num(means[:, best], nan=np.nanmean(means))
-        name = "" if kind == "timing" else channels[best // length]
-        places = t[[first % length, (stop - 1) % length, best % length]]
-        names = distinct[int(own.argmax())], distinct[int(own.argmin())]
-        return [kind, name, *places, np.ptp(own), *names, test.p[best]]
 
-    runs = find_objects(
-        label((test.p <= alpha).reshape(-1, length), [[0] * 3, [1] * 3, [0] * 3])[0]
-    )
-    rows = [row(c.start * length + own.start, c.start * length + own.stop) for c, own in runs]
-    return rows, row(0, len(test.p))
+def _significant_runs(is_significant: np.ndarray, length: int) -> Iterator[range]:
+    """The points of all channels lie end to end, and no run passes from one channel to the next."""
+    for channel, in_channel in enumerate(is_significant.reshape(-1, length)):
+        for (run,) in find_objects(label(in_channel)[0]):
+            yield range(channel * length + run.start, channel * length + run.stop)
+
+
+def _stretch(
+    registration: Registration,
+    kind: str,
+    test: Test,
+    means: np.ndarray,
+    distinct: list[Any],
+    points: range,
+) -> list[Any]:
+    """The row of `_COLUMNS` for some points, with the effect at the strongest of them."""
+    t = registration.t
+    strongest = points[test.statistics[points].argmax()]
+    channel = "" if kind == "timing" else _channels(registration)[strongest // len(t)]
+    start, end, at = t[np.array([points[0], points[-1], strongest]) % len(t)]
+    there = np.nan_to_num(means[:, strongest], nan=np.nanmean(means))
+    higher, lower = distinct[there.argmax()], distinct[there.argmin()]
+    return [kind, channel, start, end, at, np.ptp(there), higher, lower, test.p[strongest]]

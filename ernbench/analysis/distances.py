@@ -84,7 +84,7 @@ class PairedCurves(NamedTuple):
 
 
 def _pair_by_pair(model: SrvfSearch, rows: Curves | None, columns: Curves) -> np.ndarray:
-    batch = fitting.prepare(model, columns)
+    batch = model.training_batch(columns)
     preparation = batch.preparation
     down = None if rows is None else PairedCurves.of(preparation.batch(preparation.read(rows)))
     search, threads = model.search_for(preparation), thread_count(model.n_jobs)

@@ -25,20 +25,21 @@ def space_of(model: Aligner, keep: Collection[str] = ()) -> Space:
 
     Smoothing comes first where there is none yet, since it then matters most, and otherwise last.
     """
-    entry, own = catalogue.entry(model), model.get_params()
+    entry, options = catalogue.entry(model), model.get_params()
     declared = dict(entry.candidates())
-    if "smoothing" in own and entry.benchmark_role != "control":
+    if "smoothing" in options and entry.benchmark_role != "control":
         smoothing = {"smoothing": declared.pop("smoothing", SMOOTHING)}
-        declared = declared | smoothing if own["smoothing"] else smoothing | declared
+        declared = declared | smoothing if options["smoothing"] else smoothing | declared
     return {
-        name: [own[name], *(value for value in values if value != own[name])]
+        name: [options[name], *(value for value in values if value != options[name])]
         for name, values in declared.items()
         if name not in keep
     }
 
 
 def combinations(space: Space) -> int:
-    if (count := prod(map(len, space.values()))) > _MOST_COMBINATIONS:
+    count = prod(map(len, space.values()))
+    if count > _MOST_COMBINATIONS:
         raise InputError(f"A search may have {_MOST_COMBINATIONS:,} combinations, not {count:,}.")
     return count
 
@@ -49,7 +50,8 @@ def search(space: Space, budget: int | None, loss: Callable[[dict[str, Any]], fl
     Each try changes as few options of the best try as it can. It prefers values that have been
     tried least, and then those that come first in their lists.
     """
-    if (count := min(combinations(space), budget or _MOST_COMBINATIONS)) < 2:
+    count = min(combinations(space), budget or _MOST_COMBINATIONS)
+    if count < 2:
         return []
     untried = list(product(*(range(len(values)) for values in space.values())))
     tries: dict[tuple[int, ...], Try] = {}
@@ -61,14 +63,15 @@ def search(space: Space, budget: int | None, loss: Callable[[dict[str, Any]], fl
         return len(changes), [(seen[k, place], place, k) for k, place in changes]
 
     for _ in range(count):
-        untried.remove(point := min(untried, key=remoteness))
+        point = min(untried, key=remoteness)
+        untried.remove(point)
         options = {name: space[name][place] for name, place in zip(space, point, strict=True)}
         tries[point] = Try(options, loss(options))
         seen.update(enumerate(point))
-        leader = min(tries, key=lambda own: tries[own].loss)
+        leader = min(tries, key=lambda tried: tries[tried].loss)
     return list(tries.values())
 
 
 def best(tries: list[Try]) -> dict[str, Any]:
     """The options of the try with the lowest loss, and of the earliest where several tie."""
-    return min(tries, key=lambda own: own.loss).options if tries else {}
+    return min(tries, key=lambda tried: tried.loss).options if tries else {}

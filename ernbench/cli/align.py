@@ -1,6 +1,5 @@
 """`ernbench align`."""
 
-from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -39,6 +38,7 @@ def align(
 ) -> None:
     """Align the curves in a file. Writes aligned.csv, warps.csv, template.csv and a page."""
     from ernbench.cli import page
+    from ernbench.curves.alignment import Alignment
     from ernbench.io.companions import read_landmarks
     from ernbench.io.export import files_for, write_alignment
     from ernbench.io.files import read_table
@@ -48,8 +48,10 @@ def align(
     params = shared.parameters(
         options, smoothing=smoothing, max_shift=max_shift, period=period, ends=ends
     )
-    params |= {"derivative": derivative} if derivative is not None else {}
-    params |= {"trailing_nan": trailing_nan} if trailing_nan else {}
+    if derivative is not None:
+        params["derivative"] = derivative
+    if trailing_nan:
+        params["trailing_nan"] = trailing_nan
     if model and (method or template or set(params) - {"trailing_nan"}):
         raise InputError("A saved model keeps its own method and options. Give --model alone.")
     if template:
@@ -68,11 +70,13 @@ def align(
     curves = shared.read(file, reading, trailing_nan or usual)
     marks = read_landmarks(landmarks, curves.table, reading) if landmarks else None
     with shared.notes_printed():
-        result = (fitting.align if model else fitting.fit)(aligner, curves, landmarks=marks)
+        register = fitting.align if model else fitting.fit
+        registration = register(aligner, curves, landmarks=marks)
 
+    result = Alignment(registration, aligner)
     table = result.table()
     with output.writing() as folder:
-        write_alignment(folder, result, table)
+        write_alignment(folder, registration, table)
         page.Page(
             f"{file.name} aligned",
             [result.summary(), *result.notes],
@@ -85,18 +89,20 @@ def align(
             save_model.parent.mkdir(parents=True, exist_ok=True)
             aligner.save(save_model)
     echo(result.summary())
-    echo(
-        ("Of the derivative: variance " if result.derivative else "Variance ")
-        + "{variance_before:.4g} to {variance:.4g} (centred {centred_variance:.4g}); elastic "
-        "variance {elastic_variance_before:.4g} to {elastic_variance:.4g}.".format(
-            **result.scores()
-        )
-    )
+    echo(_about_variance(result.scores(), aligner.derivative))
     echo(f"Wrote {', '.join(files)} to {out}.")
     if check:
-        error, (size, unit) = result.check(), result.unit
-        error = error.total_seconds() if isinstance(error, timedelta) else error
+        size, unit = registration.unit
+        error = aligner.expected_timing_error(registration)
         echo(f"Expect a timing error of about {error / size:.2g} {unit}.")
+
+
+def _about_variance(scores: dict[str, float], derivative: int) -> str:
+    subject = "Of the derivative: variance" if derivative else "Variance"
+    return (
+        "{subject} {variance_before:.4g} to {variance:.4g} (centred {centred_variance:.4g}); "
+        "elastic variance {elastic_variance_before:.4g} to {elastic_variance:.4g}."
+    ).format(subject=subject, **scores)
 
 
 def _is_a_model_or_empty(path: Path) -> bool:

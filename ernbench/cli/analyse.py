@@ -56,8 +56,9 @@ def compare(
             **params,
         )
     result, table = found.alignment, found.alignment.table()
-    shown = [page.Shown("The strongest differences", found.effects)]
-    shown += [page.Shown("Where the groups differ", found.intervals)] * (len(found.intervals) > 0)
+    shown = [page.PageTable("The strongest differences", found.effects)]
+    if len(found.intervals):
+        shown.append(page.PageTable("Where the groups differ", found.intervals))
     with output.writing() as folder:
         write_frame(folder / "intervals.csv", found.intervals.set_index("kind"))
         write_templates(folder / "templates.csv", result, found.templates, group)
@@ -112,7 +113,7 @@ def cluster(
             f"Clusters in {file.name}",
             [found.summary()],
             {"clusters.png": found.plot()},
-            [page.Shown("How many clusters", silhouettes, note), page.of_curves(table)],
+            [page.PageTable("How many clusters", silhouettes, note), page.of_curves(table)],
             found.methods(),
             curves,
         ).write(folder / files[0])

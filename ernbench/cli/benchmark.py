@@ -88,8 +88,9 @@ def tune(
         make(method)
     found = {}
     for method in methods:
-        found[method] = as_stored(tries := shipped.find(method, budget))
-        lines = [f"  {own.loss:.3f}  {options_text(own.options)}" for own in tries]
+        tries = shipped.find(method, budget)
+        found[method] = as_stored(tries)
+        lines = [f"  {loss:.3f}  {options_text(options)}" for options, loss in tries]
         verdict = f"Best: {options_text(best(tries))}" if tries else "It has nothing to tune."
         echo("\n".join([f"{method}, error over the unaligned:", *lines, verdict]), err=as_json)
     if as_json:
@@ -118,7 +119,7 @@ def list_names(
     """List the suites, the methods, or the data sets and whether they are on disk."""
     from ernbench.datasets import annotated, archive
     from ernbench.harness.suite import built_in, load_suite
-    from ernbench.methods.registry import methods
+    from ernbench.methods.names import methods
     from ernbench.support import unknown
 
     if what not in (None, "suites", "methods", "datasets"):

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import pandas as pd
 from jinja2 import Environment
 
-from ernbench.analysis.tabulating import FALSE_ALARMS
 from ernbench.curves.curves import Curves
+from ernbench.stats.outliers import FALSE_ALARMS
 
 _MOST_ROWS = 200
 _PIXELS = 96  # to an inch, on the page
 
 
-class Shown(NamedTuple):
+class PageTable(NamedTuple):
     title: str
     frame: pd.DataFrame
     note: str = ""
@@ -24,7 +24,7 @@ class Page(NamedTuple):
     title: str
     findings: list[str]
     figures: dict[str, Any]  # by the name of the file to which each is also saved
-    tables: list[Shown]
+    tables: list[PageTable]
     methods: str
     curves: Curves
 
@@ -50,22 +50,25 @@ class Page(NamedTuple):
         path.write_text(text, "utf-8")
 
 
-def of_curves(table: pd.DataFrame) -> Shown:
+def of_curves(table: pd.DataFrame) -> PageTable:
     """`Alignment.table`, with the outliers first."""
     note = (
         f"Outliers come first. About {FALSE_ALARMS:.0%} of ordinary curves are flagged by chance. "
         "summary.csv has every curve."
     )
     flat = table.sort_values("outlier", ascending=False, kind="stable")
-    return Shown("Curves", flat.reset_index(allow_duplicates=True), note)
+    return PageTable("Curves", flat.reset_index(allow_duplicates=True), note)
 
 
-def _cells(shown: Shown) -> dict[str, Any]:
-    def text(cell: Any) -> str:
-        return "" if pd.isna(cell) else f"{cell:.4g}" if isinstance(cell, float) else str(cell)
+def _cells(table: PageTable) -> dict[str, Any]:
+    frame, note = table.frame, table.note
+    if len(frame) > _MOST_ROWS:
+        note += f" The first {_MOST_ROWS} of {len(frame):,} rows are shown."
+    rows = [[*map(_text, row)] for row in frame.head(_MOST_ROWS).itertuples(index=False)]
+    return {"title": table.title, "note": note, "header": [*frame], "rows": rows}
 
-    rows = [[*map(text, row)] for row in shown.frame.head(_MOST_ROWS).itertuples(index=False)]
-    cut = f" The first {_MOST_ROWS} of {len(shown.frame):,} rows are shown." * (
-        len(shown.frame) > _MOST_ROWS
-    )
-    return {"title": shown.title, "note": shown.note + cut, "header": [*shown.frame], "rows": rows}
+
+def _text(cell: Any) -> str:
+    if pd.isna(cell):
+        return ""
+    return f"{cell:.4g}" if isinstance(cell, float) else str(cell)

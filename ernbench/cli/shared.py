@@ -62,12 +62,14 @@ def reads_curves(command: Callable[..., None]) -> Callable[..., None]:
         given = {name: arguments.pop(name) for name in _READING}
         command(**arguments, reading=Reading.of(**given))
 
-    kept = [own for own in signature(command).parameters.values() if own.name != "reading"]
+    kept = [
+        parameter for name, parameter in signature(command).parameters.items() if name != "reading"
+    ]
     for name, (kind, flag, text) in _READING.items():
         option = Annotated[kind | None, Option(flag, help=text, rich_help_panel="Reading the file")]  # type: ignore[valid-type]
         kept.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=option))
     run.__signature__ = Signature(kept)  # type: ignore[attr-defined]
-    run.__annotations__ = {own.name: own.annotation for own in kept}
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in kept}
     return run
 
 

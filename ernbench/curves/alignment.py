@@ -1,97 +1,85 @@
-"""The result of aligning a set of curves."""
+"""The result of aligning a set of curves, as users see it."""
 
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import replace
 from datetime import timedelta
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from ernbench.curves import events
+from ernbench.curves import events, figures, frames, wording
 from ernbench.curves.areas import warp_areas
-from ernbench.curves.curves import Curves
-from ernbench.curves.preparation import Preparation
+from ernbench.curves.registration import Registration
 from ernbench.curves.validation import as_curves
-from ernbench.geometry.srvf import integral, srvf
-from ernbench.plots import panels
-from ernbench.scores import label_free
+from ernbench.stats.median import geometric_median
 from ernbench.support import InputError, counted, unknown
-from ernbench.tables.axes import Axis
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-    from ernbench.analysis.components import Components, Kind
+    from ernbench.curves.components import Components
+    from ernbench.stats.components import Kind
+
+_TABLES = "aligned", "aligned_derivative", "warps", "warp_times", "inverse_warps"
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+class FittedMethod(Protocol):
+    """What a result asks of the `Aligner` that gave it."""
+
+    ends: Any
+
+    def align(self, X: Any, t: Any = None) -> "Alignment": ...
+
+    def expected_timing_error(self, registration: Registration) -> float: ...
+
+    def methods_phrase(self) -> str: ...
+
+
 class Alignment:
     """Aligned curves and their warps: `aligned[i] = X[i] ∘ warps[i]`.
 
     Attributes:
         aligned: (n, T) or (n, channels, T), as the input was.
-        even_warps: the warps between windows, on the even grid of `preparation`, where scores are
-            taken. See `timeline`; with pinned ends a window is the span.
-        node_warps: the same at `preparation.nodes`, where results lie.
         template: the curve that was given, or else the mean of the aligned training curves.
         mean_srvf: (channels, N), what the method aligned `srvfs` to. For a method that has no such
             template, it is the mean of the training curves' aligned SRVFs.
+        observed: (n, T), false where a curve has no data. Past an open end, `aligned` holds the
+            curve's end value.
         flagged: (n,), true for a curve that is blank, unlike the rest or holds a wild sample.
-        choices: what the method decided, in plain sentences.
-        model: the fitted aligner, as it was when it gave this result.
+        flag_reasons: (n,), why each curve was flagged; empty for one that was not.
+        ends: whether the ends were "pinned", "open" or "periodic".
+        smoothing: the bandwidth of the curves on which the warps were found.
         history: the objective after each iteration or epoch of fitting.
         notes: how gaps and padding were read, and hints.
+        model: the fitted aligner, as it was when it gave this result.
     """
 
-    aligned: np.ndarray
-    even_warps: np.ndarray
-    node_warps: np.ndarray
-    template: np.ndarray
-    mean_srvf: np.ndarray
-    flagged: np.ndarray
-    history: list[float]
-    choices: str
-    notes: list[str]
-    curves: Curves
-    preparation: Preparation
-    model: Any
+    def __init__(self, registration: Registration, model: FittedMethod) -> None:
+        self._registration = registration
+        self.aligned = registration.aligned
+        self.template = registration.template
+        self.mean_srvf = registration.mean_srvf
+        self.observed = registration.observed.copy()
+        self.flagged = registration.flagged
+        self.flag_reasons = registration.flag_reasons
+        self.ends = registration.ends.name
+        self.smoothing = registration.preparation.bandwidth
+        self.history = registration.history
+        self.notes = registration.notes
+        self.model = copy(model)  # a later fit replaces its attributes, and changes none
 
     def __repr__(self) -> str:
         return " ".join([self.summary(), *self.notes])
 
     def summary(self) -> str:
         """What was chosen and what was found, in plain words."""
-        from ernbench.analysis.describing import summary
-
-        return summary(self)
+        return wording.summary(self._registration, ends_were_chosen=self.model.ends == "auto")
 
     def methods(self) -> str:
         """A sentence for a paper's methods section."""
-        return f"The {counted(len(self.curves), 'curve')} were aligned {self.how()}."
-
-    def how(self) -> str:
-        from ernbench.analysis.describing import how
-
-        return how(self)
-
-    @property
-    def unit(self) -> tuple[float, str]:
-        """The unit in which shifts are told: its size in the numbers inside, and its name."""
-        own = self.curves
-        return (1.0, "samples") if own.times is None else own.axis.unit(own.extent()[1].max() / 10)
-
-    @property
-    def largest_shifts(self) -> np.ndarray:
-        """How far each curve moved at most, in time units; with dates, in seconds."""
-        return np.abs(self.shifts).max(axis=1, where=self.observed, initial=0.0)
-
-    @property
-    def shifts(self) -> np.ndarray:
-        """(n, T): how much later each curve reaches each point than the template does."""
-        span = self.curves.extent()[1]
-        own = self.preparation.ends.template_duration(span, self.preparation.span)
-        return self.warps * span - self.grid * own
+        how = wording.how(self._registration, self.model.methods_phrase())
+        return f"The {counted(len(self.aligned), 'curve')} were aligned {how}."
 
     def check(self) -> Any:
         """The timing error to expect, as a root mean square, in your time units or else in samples.
@@ -101,37 +89,49 @@ class Alignment:
         That takes three more alignments of at most 40 curves. It cannot see a peak that every curve
         has matched wrongly.
         """
-        from ernbench.analysis.checking import expected_error
+        error = self.model.expected_timing_error(self._registration)
+        return timedelta(seconds=error) if self._registration.curves.axis.kind == "date" else error
 
-        error = expected_error(self) * float(np.median(self.curves.extent()[1]))
-        return timedelta(seconds=error) if self.curves.axis.kind == "date" else error
+    @property
+    def t(self) -> np.ndarray:
+        """The grid in the user's time units; as fractions where the curves' spans differ."""
+        return self._registration.t
 
-    def detached(self) -> "Alignment":
-        """Safe from later changes to the caller's array."""
-        return replace(self, curves=replace(self.curves, values=self.curves.values.copy()))
+    @property
+    def grid(self) -> np.ndarray:
+        """The T fractions of the span at which the results lie."""
+        return self._registration.preparation.grid.copy()
 
-    @cached_property
+    @property
     def warps(self) -> np.ndarray:
         """(n, T), in fractions of each curve's time span. With pinned ends, each rises from 0 to 1.
 
         With open ends they may pass 0 and 1, or stay short of them. With periodic ends they keep
         rising past 0 and 1, and the curve is read round and round.
         """
-        return self.preparation.in_spans(self.curves, self._on_grid)
+        return self._registration.warps
 
     @property
-    def ends(self) -> str:
-        """Whether the ends were "pinned", "open" or "periodic"."""
-        return self.preparation.ends_name
+    def warp_times(self) -> np.ndarray:
+        """The warps in the user's time units: when each curve reaches each point of the grid."""
+        return self._registration.curves.axis.outward(self._registration.warp_times)
 
     @property
-    def observed(self) -> np.ndarray:
-        """(n, T): false where a curve with open ends has no data. `aligned` holds its end value."""
-        return self.preparation.ends.observed(self._on_grid)
+    def inverse_warps(self) -> np.ndarray:
+        """γ⁻¹, which carries the template's time to each curve's own."""
+        timeline, curves = self._registration.preparation, self._registration.curves
+        samples = timeline.in_windows(curves, timeline.grid[None])
+        inverses = timeline.ends.invert_at(self._registration.node_warps, timeline.nodes, samples)
+        return inverses * timeline.reach
 
     @property
-    def _on_grid(self) -> np.ndarray:
-        return self.preparation.on_grid(self.node_warps)
+    def timing_sd(self) -> np.ndarray | None:
+        """(n, T): the standard deviation of `warp_times`, or None if the method gives none."""
+        registration, curves = self._registration, self._registration.curves
+        if registration.warp_sd is None:
+            return None
+        sd = registration.warp_sd * registration.preparation.durations(curves)
+        return (sd * 1e6).astype("timedelta64[us]") if curves.axis.kind == "date" else sd
 
     def to_template(self, times: Any) -> np.ndarray:
         """When events of the curves happen in the template, on the axis `t`.
@@ -139,109 +139,46 @@ class Alignment:
         `times` are in your time units, or else in samples. Give (n, m) of them, or n for one a
         curve, or any other number for the same ones in every curve. NaN stays NaN.
         """
-        return events.to_template(self, times)
+        return events.to_template(self._registration, times)
 
     def from_template(self, times: Any) -> np.ndarray:
         """When each curve reaches these times of the template: the reverse of `to_template`.
 
         Past an open end it is a forecast, at the curve's mean speed.
         """
-        return events.from_template(self, times)
-
-    @property
-    def grid(self) -> np.ndarray:
-        """The T fractions of the span at which the results lie."""
-        return self.preparation.grid.copy()
-
-    @property
-    def smoothing(self) -> float:
-        """The bandwidth of the curves on which the warps were found."""
-        return self.preparation.bandwidth
-
-    @property
-    def derivative(self) -> int:
-        return self.preparation.derivative
-
-    @property
-    def t(self) -> np.ndarray:
-        """The grid in the user's time units; as fractions where the curves' spans differ."""
-        return self.axis.outward(self.axis_values)
-
-    @property
-    def axis(self) -> Axis:
-        """What `t` stands for."""
-        return self.curves.axis if self.has_one_clock else Axis(name="fraction of the span")
-
-    @property
-    def axis_values(self) -> np.ndarray:
-        """`t` as the rising numbers that are used inside."""
-        return self.preparation.times(self.curves) if self.has_one_clock else self.grid
-
-    @property
-    def has_one_clock(self) -> bool:
-        """Whether `t` is in the user's time units."""
-        return self.curves.shares_grid or bool(self.preparation.given_extent)
-
-    @property
-    def warp_times(self) -> np.ndarray:
-        """The warps in the user's time units: when each curve reaches each point of the grid."""
-        start, span = self.curves.extent()
-        return self.curves.axis.outward(start + span * self.warps)
-
-    @property
-    def inverse_warps(self) -> np.ndarray:
-        """γ⁻¹, which carries the template's time to each curve's own."""
-        own = self.preparation
-        points = own.in_windows(self.curves, self.grid[None])
-        return own.ends.invert_at(self.node_warps, own.nodes, points) * own.reach
+        return events.from_template(self._registration, times)
 
     @property
     def phase_distances(self) -> np.ndarray:
         """How far each curve was warped: arccos ∫√γ′, in radians."""
-        return self.preparation.ends.phase_distance(self.even_warps)
-
-    @cached_property
-    def srvfs(self) -> np.ndarray:
-        """The (n, channels, N) SRVFs of the curves as the method saw them: smoothed and scaled."""
-        return srvf(self.preparation(self.curves))
-
-    @property
-    def aligned_srvfs(self) -> np.ndarray:
-        """`srvfs` under the warps."""
-        return self.preparation.ends.act(integral(self.srvfs), self.even_warps)
+        return self._registration.ends.phase_distance(self._registration.even_warps)
 
     @property
     def amplitude_distances(self) -> np.ndarray:
         """What warping left: ‖mean_srvf − q⋆γ‖, in the data's own units for one channel."""
-        own = self.preparation
-        return own.ends.distance(self.mean_srvf, self.srvfs, self.even_warps) * own.srvf_unit
+        return self._registration.amplitude_distances
+
+    @property
+    def srvfs(self) -> np.ndarray:
+        """The (n, channels, N) SRVFs of the curves as the method saw them: smoothed and scaled."""
+        return self._registration.srvfs
+
+    @property
+    def aligned_srvfs(self) -> np.ndarray:
+        """`srvfs` under the warps."""
+        return self._registration.aligned_srvfs
 
     @property
     def aligned_derivative(self) -> np.ndarray:
         """The derivative on which the warps were found, by your time units, under the warps."""
-        nodes, ends = self.preparation.nodes, self.preparation.ends
-        rates = as_curves(self.derivative_at(nodes), nodes)
-        return self.curves.shaped(rates.at(ends.inside(self._on_grid)))
+        return self._registration.aligned_derivative
 
     def scores(self) -> dict[str, float]:
         """Variance before and after, centred and elastic variance, warp size, drift, roughness.
 
         With `derivative`, they are of that derivative, since it is what was aligned.
         """
-        own = self.preparation
-        even = np.linspace(0, 1, own.length)
-        values = self.derivative_at(even) if self.derivative else own.even(self.curves)
-        return label_free.scores(values, self.even_warps, own.ends)
-
-    def derivative_at(self, points: np.ndarray) -> np.ndarray:
-        """At points that run from one end of each window to the other."""
-        own = self.preparation
-        duration = (self.curves.extent()[1] * own.windows(self.curves)[1])[:, None]
-        points, asked = own.ends.with_margin(points, self.derivative)
-        values = own.at(self.curves, points[None])
-        for _ in range(self.derivative):
-            values = np.gradient(values, points, axis=-1) / duration
-        return values[..., asked]
+        return self._registration.scores()
 
     def apply(self, Y: Any, preserve_area: bool = False) -> np.ndarray:
         """Warp a companion signal that was sampled as the curves were.
@@ -249,17 +186,20 @@ class Alignment:
         With `preserve_area` the result is (Y∘γ)·γ′, whose trapezoidal area is that of Y: the
         form for densities, rates and chromatograms.
         """
-        other, own = as_curves(Y, trailing_nan="missing"), self.curves
-        padded = (other.lengths == own.values.shape[2]).all()
-        if len(other) != len(own) or not (padded or (other.lengths == own.lengths).all()):
+        registration, curves = self._registration, self._registration.curves
+        other = as_curves(Y, trailing_nan="missing")
+        is_padded = (other.lengths == curves.values.shape[2]).all()
+        if len(other) != len(curves) or not (is_padded or (other.lengths == curves.lengths).all()):
             raise InputError(
-                f"Y must be sampled as the curves were: {len(own)} series of the same lengths."
+                f"Y must be sampled as the curves were: {len(curves)} series of the same lengths."
             )
-        times = None if own.times is None else own.times[..., : other.values.shape[2]]
-        other = replace(other, lengths=own.lengths, times=times, known=own.known)
+        times = None if curves.times is None else curves.times[..., : other.values.shape[2]]
+        other = replace(other, lengths=curves.lengths, times=times, known=curves.known)
         if preserve_area:
-            return other.shaped(warp_areas(self.preparation, other, self.node_warps))
-        return other.shaped(self.preparation.at(other, self._on_grid))
+            warped = warp_areas(registration.preparation, other, registration.node_warps)
+        else:
+            warped = registration.preparation.at(other, registration.grid_warps)
+        return other.shaped(warped)
 
     def table(self) -> "pd.DataFrame":
         """A row for each curve: its covariates, start, duration, distances and largest shift.
@@ -267,59 +207,35 @@ class Alignment:
         With dates, the duration and the shift are in days. `outlier` marks a curve that is flagged,
         or far from the rest in amplitude or in phase; about 1% of ordinary curves are.
         """
-        from ernbench.analysis.tabulating import table
-
-        return table(self)
-
-    def masked(self, aligned: np.ndarray) -> np.ndarray:
-        """Values like `aligned`, with NaN where they were not observed."""
-        seen = self.observed
-        return np.where(seen[:, None] if aligned.ndim == 3 else seen, aligned, np.nan)
+        return frames.summary(self._registration)
 
     def to_frame(self, what: str = "aligned") -> "pd.DataFrame":
         """One of the results as a table with a curve a row, under the input's labels.
 
         Aligned values that were not observed are NaN.
         """
-        import pandas as pd
-
-        tables = ("aligned", "aligned_derivative", "warps", "warp_times", "inverse_warps")
-        if what not in tables:
-            raise unknown("table", what, tables)
-        values, own = getattr(self, what), self.curves
-        values = self.masked(values) if what.startswith("aligned") else values
-        index = pd.RangeIndex(len(own)) if own.ids is None else own.ids
-        if values.ndim == 3:
-            channels = own.channel_names or range(values.shape[1])
-            levels = index.repeat(len(channels)).to_frame(index=False)
-            levels = levels.assign(channel=np.tile(channels, len(own)))
-            index = pd.MultiIndex.from_frame(levels, names=[*index.names, "channel"])
-        labelled = own.columns is not None and own.shares_grid
-        fits = labelled and own.longest == len(self.grid) and not self.preparation.given_extent
-        fits = fits and np.allclose(own.fractions(0), self.grid, atol=0.01 / len(self.grid))
-        columns = own.columns[: len(self.grid)] if fits else self.t
-        return pd.DataFrame(values.reshape(len(index), -1), index, columns)
+        if what not in _TABLES:
+            raise unknown("table", what, _TABLES)
+        values = getattr(self, what)
+        if what.startswith("aligned"):
+            values = self._registration.masked(values)
+        return frames.on_grid(self._registration, values)
 
     def median(self) -> np.ndarray:
         """The geometric median of the aligned curves: a template that outliers cannot pull far."""
-        from ernbench.analysis.tabulating import median
-
-        return median(self)
+        registration, curves = self._registration, self._registration.curves
+        values = self.aligned.reshape(len(curves), curves.channels, -1)
+        scales = registration.preparation.weight
+        return curves.shaped(geometric_median(values, registration.observed, scales))
 
     def pca(self, kind: "Kind" = "amplitude", n_components: int = 3) -> "Components":
         """Principal components of "amplitude", of "phase", or of both as "joint".
 
         Flagged curves get scores, but have no say in the components.
         """
-        from ernbench.analysis.components import pca
+        from ernbench.curves.components import Components  # its libraries are slow to import
 
-        return pca(self, kind, n_components)
-
-    def sketch(self) -> panels.Sketch:
-        """The arrays behind `plot`."""
-        from ernbench.analysis.drawing import sketch
-
-        return sketch(self)
+        return Components(self._registration, kind, n_components, self._register)
 
     def plot(
         self,
@@ -340,6 +256,13 @@ class Alignment:
             ax: draw one panel, "aligned" unless another is named, on these matplotlib Axes.
             width: in inches, or "column" for one column of a journal's page.
         """
-        from ernbench.analysis.drawing import plot
+        return figures.plot(self._registration, title, group, panel, channel, ax, width)
 
-        return plot(self, title, group, panel, channel, ax, width)
+    def _register(self, X: Any, t: Any) -> Registration:
+        """New curves under the same model, unless they are aligned already."""
+        return registration_of(X if isinstance(X, Alignment) else self.model.align(X, t))
+
+
+def registration_of(result: Alignment) -> Registration:
+    """All that lies behind a result, for ernbench's own analyses."""
+    return result._registration

@@ -1,5 +1,6 @@
 """Validated curves as the user sampled them, in whatever form they came."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,11 +18,11 @@ def is_even(grid: np.ndarray) -> bool:
 
 def curve_name(ids: Any, row: Any) -> str:
     """How an error begins that is about one curve."""
-    return f"Curve {int(row)}" if ids is None else f"Curve {id_text(ids[row])!r}"
+    return f"Curve {int(row)}" if ids is None else f"Curve {_id_text(ids[row])!r}"
 
 
-def id_text(own: Any) -> str:
-    return "/".join(map(str, own)) if isinstance(own, tuple) else str(own)
+def _id_text(label: Any) -> str:
+    return "/".join(map(str, label)) if isinstance(label, tuple) else str(label)
 
 
 @dataclass(frozen=True)
@@ -42,47 +43,49 @@ class Curves:
     # ended with missing values; and (n, m) landmarks, where the user gave some.
     known: np.ndarray | None = None
     landmarks: np.ndarray | None = None
+    bridged: np.ndarray | None = None  # like `values`: true where one was missing, if any was
 
     def __len__(self) -> int:
         return len(self.values)
 
     def __getitem__(self, rows: Any) -> "Curves":
-        own = self.times is not None and self.times.ndim == 2
+        def of_rows(part: Any) -> Any:
+            return None if part is None else part[rows]
+
+        has_own_times = self.times is not None and self.times.ndim == 2
         return replace(
             self,
             values=self.values[rows],
             lengths=self.lengths[rows],
-            times=self.times[rows] if own and self.times is not None else self.times,
-            ids=None if self.ids is None else self.ids[rows],
+            times=of_rows(self.times) if has_own_times else self.times,
+            ids=of_rows(self.ids),
             table=None,
             notes=[],
-            known=None if self.known is None else self.known[rows],
-            landmarks=None if self.landmarks is None else self.landmarks[rows],
+            known=of_rows(self.known),
+            landmarks=of_rows(self.landmarks),
+            bridged=of_rows(self.bridged),
         )
 
     def followed_by(self, other: "Curves") -> "Curves":
         """Both sets as one, without their ids and landmarks."""
-        both, width = (self, other), max(self.values.shape[2], other.values.shape[2])
-
-        def stacked(arrays: Any) -> np.ndarray:
-            pads = ([(0, 0)] * (x.ndim - 1) + [(0, width - x.shape[-1])] for x in arrays)
-            return np.concatenate(
-                [np.pad(x, pad, "edge") for x, pad in zip(arrays, pads, strict=True)]
-            )
-
-        times = None
-        if self.times is not None or other.times is not None:
-            times = stacked([own.time_table() for own in both])
+        both = self, other
+        times = known = bridged = None
+        if any(part.times is not None for part in both):
+            times = _stacked([part.time_table() for part in both])
             times = times[0] if (times == times[0]).all() else times
-        spans = [np.tile([0.0, 1.0], (len(c), 1)) if c.known is None else c.known for c in both]
+        if any(part.known is not None for part in both):
+            known = np.concatenate([part._known_or_whole() for part in both])
+        if any(part.bridged is not None for part in both):
+            bridged = _stacked([part._bridged_or_false() for part in both])
         return replace(
             self[:0],
-            values=stacked([own.values for own in both]),
-            lengths=np.concatenate([own.lengths for own in both]),
+            values=_stacked([part.values for part in both]),
+            lengths=np.concatenate([part.lengths for part in both]),
             times=times,
             ids=None,
-            known=None if self.known is None and other.known is None else np.concatenate(spans),
+            known=known,
             landmarks=None,
+            bridged=bridged,
         )
 
     def reversed(self) -> "Curves":
@@ -91,13 +94,17 @@ class Curves:
         order = (self.lengths[:, None] - 1 - np.arange(width)) % width
         times = -np.take_along_axis(self.time_table(), order, axis=1)
         return replace(
-            self,
-            values=np.take_along_axis(self.values, order[:, None], axis=2),
+            self.rearranged(lambda values: np.take_along_axis(values, order[:, None], axis=2)),
             times=times[0] if self.shares_grid else times,
             axis=replace(self.axis, falls=not self.axis.falls),
             table=None if self.table is None else replace(self.table, headings=None),
             known=None if self.known is None else 1 - self.known[:, ::-1],
         )
+
+    def rearranged(self, move: Callable[[np.ndarray], np.ndarray]) -> "Curves":
+        """With the samples or the channels in another order."""
+        bridged = None if self.bridged is None else move(self.bridged)
+        return replace(self, values=move(self.values), bridged=bridged)
 
     @property
     def columns(self) -> Any:
@@ -106,6 +113,10 @@ class Curves:
 
     def name(self, row: int) -> str:
         return curve_name(self.ids, row)
+
+    def id_of(self, row: Any) -> str:
+        """The curve's id, or else its number."""
+        return _id_text(row if self.ids is None else self.ids[row])
 
     @property
     def channels(self) -> int:
@@ -124,6 +135,10 @@ class Curves:
         """The usual gap between samples, as a fraction of the span."""
         return 1 / (float(np.median(self.lengths)) - 1)
 
+    def unpadded(self) -> np.ndarray:
+        """(n, 1, width): true at each curve's own samples."""
+        return np.arange(self.values.shape[2]) < self.lengths[:, None, None]
+
     def time_table(self) -> np.ndarray:
         """The time of every sample, as a read-only (n, width) view."""
         width = self.values.shape[2]
@@ -133,7 +148,13 @@ class Curves:
     def extent(self) -> tuple[np.ndarray, np.ndarray]:
         """Each curve's first time and its span, as columns."""
         times = self.time_table()
-        return times[:, :1], times[np.arange(len(self)), self.lengths - 1][:, None] - times[:, :1]
+        last = times[np.arange(len(self)), self.lengths - 1]
+        return times[:, :1], last[:, None] - times[:, :1]
+
+    @property
+    def spans(self) -> np.ndarray:
+        """The time from each curve's first sample to its last, as a column."""
+        return self.extent()[1]
 
     def fractions(self, row: int) -> np.ndarray:
         """One curve's times, as fractions of its span."""
@@ -174,3 +195,17 @@ class Curves:
 
     def _evenly_sampled(self) -> bool:
         return self.times is None or (self.shares_grid and is_even(self.fractions(0)))
+
+    def _known_or_whole(self) -> np.ndarray:
+        return np.tile([0.0, 1.0], (len(self), 1)) if self.known is None else self.known
+
+    def _bridged_or_false(self) -> np.ndarray:
+        return np.zeros(self.values.shape, bool) if self.bridged is None else self.bridged
+
+
+def _stacked(arrays: list[np.ndarray]) -> np.ndarray:
+    """One below the other, each padded along its last axis to the widest."""
+    width = max(array.shape[-1] for array in arrays)
+    leading = [(0, 0)] * (arrays[0].ndim - 1)
+    padded = [np.pad(array, [*leading, (0, width - array.shape[-1])], "edge") for array in arrays]
+    return np.concatenate(padded)

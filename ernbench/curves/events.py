@@ -1,33 +1,35 @@
 """Carries the times of events between each curve and the template."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from ernbench.curves.registration import Registration
 from ernbench.curves.validation import as_numbers
 from ernbench.geometry.ends import Ends
 from ernbench.support import InputError
 from ernbench.tables.axes import Axis
 
-if TYPE_CHECKING:
-    from ernbench.curves.alignment import Alignment
+
+def to_template(registration: Registration, times: Any) -> np.ndarray:
+    timeline, curves, ends = registration.preparation, registration.curves, registration.ends
+    table, shape = _by_curve(times, len(curves), curves.axis)
+    start, span = curves.extent()
+    points = timeline.in_windows(curves, _checked((table - start) / span, table, ends))
+    reached = ends.canonical(ends.carry(registration.node_warps, timeline.nodes, points))
+    axis = registration.axis_values
+    on_axis = axis[0] + np.ptp(axis) * timeline.reach * reached
+    return registration.axis.outward(on_axis).reshape(shape)
 
 
-def to_template(result: "Alignment", times: Any) -> np.ndarray:
-    own, (start, span), axis = result.preparation, result.curves.extent(), result.axis_values
-    table, shape = _by_curve(times, len(result.curves), result.curves.axis)
-    points = own.in_windows(result.curves, _checked((table - start) / span, table, own.ends))
-    reached = own.ends.canonical(own.ends.carry(result.node_warps, own.nodes, points))
-    return result.axis.outward(axis[0] + np.ptp(axis) * own.reach * reached).reshape(shape)
-
-
-def from_template(result: "Alignment", times: Any) -> np.ndarray:
-    own, (start, span), axis = result.preparation, result.curves.extent(), result.axis_values
-    table, shape = _by_curve(times, len(result.curves), result.axis)
-    points = _checked((table - axis[0]) / (axis[-1] - axis[0]), table, own.ends) / own.reach
-    reached = own.ends.canonical(own.ends.carry(own.nodes, result.node_warps, points))
-    times = start + span * own.in_spans(result.curves, reached)
-    return result.curves.axis.outward(times).reshape(shape)
+def from_template(registration: Registration, times: Any) -> np.ndarray:
+    timeline, curves, ends = registration.preparation, registration.curves, registration.ends
+    table, shape = _by_curve(times, len(curves), registration.axis)
+    axis = registration.axis_values
+    points = _checked((table - axis[0]) / np.ptp(axis), table, ends) / timeline.reach
+    reached = ends.canonical(ends.carry(timeline.nodes, registration.node_warps, points))
+    start, span = curves.extent()
+    return curves.axis.outward(start + span * timeline.in_spans(curves, reached)).reshape(shape)
 
 
 def _by_curve(times: Any, n: int, axis: Axis) -> tuple[np.ndarray, tuple[int, ...]]:

@@ -46,7 +46,9 @@ class Preparation(Timeline):
         limit = spikes.spike_limit(sample) if robust else None
 
         def trusted(some: Curves) -> Curves:
-            return some if limit is None else spikes.ordinary(spikes.without_spikes(some, limit)[0])
+            if limit is None:
+                return some
+            return spikes.ordinary(spikes.without_spikes(some, limit)[0])
 
         sample = trusted(sample)
         bandwidth = _bandwidth(sample) if smoothing == "auto" else float(smoothing)
@@ -70,7 +72,25 @@ class Preparation(Timeline):
     @property
     def srvf_unit(self) -> float:
         """Turns a distance between prepared SRVFs into the data's own units, for one channel."""
-        return float(self.weight.item() or 1.0) ** -0.5 if self.weight.size == 1 else 1.0
+        if self.weight.size > 1:
+            return 1.0
+        return float(self.weight.item() or 1.0) ** -0.5
+
+    def in_users_units(self, prepared: np.ndarray) -> np.ndarray:
+        """Undo the standardising. A derivative comes back by the user's time units."""
+        scaled = np.divide(
+            prepared, self.weight, out=np.zeros_like(prepared), where=self.weight > 0
+        )
+        samples_a_unit = (self.length - 1) / (self.span * self.reach)
+        return (self.offset + scaled) * samples_a_unit**self.derivative
+
+    def derivative_at(self, curves: Curves, points: np.ndarray) -> np.ndarray:
+        """The unsmoothed `derivative` by time units, at points that run across each window."""
+        points, asked = self.ends.with_margin(points, self.derivative)
+        values = self.at(curves, points[None])
+        for _ in range(self.derivative):
+            values = np.gradient(values, points, axis=-1) / self.durations(curves)[:, None]
+        return values[..., asked]
 
     def has_spikes(self, curves: Curves) -> np.ndarray:
         if self.spike_limit is None:
@@ -101,17 +121,18 @@ class Preparation(Timeline):
         """With the channels in the fitted order, where both have names."""
         if not (self.channel_names and curves.channel_names):
             return curves
-        own, wanted = ([x.casefold() for x in y.channel_names or []] for y in (curves, self))
-        if own == wanted:
+        given = [name.casefold() for name in curves.channel_names]
+        wanted = [name.casefold() for name in self.channel_names]
+        if given == wanted:
             return curves
-        if sorted(own) != sorted(wanted) or len(set(own)) < len(own):
+        if sorted(given) != sorted(wanted) or len(set(given)) < len(given):
             raise InputError(
                 f"These curves have the channels {listing(curves.channel_names)}, but the fitted "
                 f"ones had {listing(self.channel_names)}."
             )
-        order = [own.index(name) for name in wanted]
+        order = [given.index(name) for name in wanted]
         names = [curves.channel_names[k] for k in order]
-        return replace(curves, values=curves.values[:, order], channel_names=names)
+        return replace(curves.rearranged(lambda values: values[:, order]), channel_names=names)
 
     def __call__(self, curves: Curves) -> np.ndarray:
         """The (n, channels, length) curves that a method sees."""
@@ -146,8 +167,16 @@ class Batch:
 
     @property
     def shares(self) -> np.ndarray | float:
-        """With open ends, each curve's duration over that of the template, as a column."""
+        """See `Timeline.shares`."""
         return self.preparation.shares(self.curves)
+
+    @property
+    def observed(self) -> np.ndarray:
+        """Like `values`: false where a value rests on one that was missing, and was bridged."""
+        if self.curves.bridged is None:
+            return np.ones(self.values.shape, bool)
+        missing = replace(self.curves, values=self.curves.bridged.astype(float))
+        return self.preparation.even(missing) < 1e-9
 
     @property
     def marks(self) -> np.ndarray | None:
@@ -171,6 +200,6 @@ def _weights(values: np.ndarray, inside: Any = True) -> np.ndarray:
 
 def _bandwidth(curves: Curves) -> float:
     values = np.asarray(curves.values, float)
-    values = values * _weights(values, np.arange(values.shape[2]) < curves.lengths[:, None, None])
+    values = values * _weights(values, curves.unpadded())
     lengths = np.unique(curves.lengths)
     return choose_bandwidth([values[curves.lengths == n, :, :n] for n in lengths])

@@ -8,7 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ernbench.curves.curves import Curves
 
 _SPIKE = 4.0  # times the usual range of a curve
-_ORDINARY = 0.2, 5.0
+_SMALLEST_ORDINARY = 0.2  # times the usual range of a curve
+_LARGEST_ORDINARY = 5.0
 
 
 def spike_limit(curves: Curves) -> np.ndarray:
@@ -24,13 +25,14 @@ def without_spikes(curves: Curves, limit: np.ndarray) -> tuple[Curves, np.ndarra
     """
     spiked, values = np.zeros(len(curves), bool), curves.values
     for row, channel in np.argwhere(_ranges(curves) > limit):
-        own = curves.values[row, channel, : curves.lengths[row]]
+        samples = curves.values[row, channel, : curves.lengths[row]]
         # Not scipy's median_filter, which in 1.15 corrupts memory on a curve under five samples.
-        usual = np.median(sliding_window_view(np.pad(own, 2, "reflect"), 5), axis=1)
-        bad = np.abs(own - usual) > max(limit[channel], _SPIKE * np.ptp(usual))
+        usual = np.median(sliding_window_view(np.pad(samples, 2, "reflect"), 5), axis=1)
+        bad = np.abs(samples - usual) > max(limit[channel], _SPIKE * np.ptp(usual))
         if bad.any():
             values = values if spiked.any() else values.copy()
-            values[row, channel, : len(own)], spiked[row] = np.where(bad, usual, own), True
+            values[row, channel, : len(samples)] = np.where(bad, usual, samples)
+            spiked[row] = True
     return replace(curves, values=values), spiked
 
 
@@ -39,14 +41,12 @@ def ordinary(curves: Curves) -> Curves:
     ranges = _ranges(curves)
     usual = np.quantile(ranges, 0.5, axis=0, method="lower")
     sizes = (ranges[:, usual > 0] / usual[usual > 0]).max(axis=1, initial=0.0)
-    kept = (sizes >= _ORDINARY[0]) & (sizes <= _ORDINARY[1])
+    kept = (sizes >= _SMALLEST_ORDINARY) & (sizes <= _LARGEST_ORDINARY)
     return curves[kept] if kept.any() and not kept.all() else curves
 
 
 def _ranges(curves: Curves) -> np.ndarray:
     values = curves.values
     if curves.lengths.min() < values.shape[2]:  # padding must not count
-        values = np.where(
-            np.arange(values.shape[2]) < curves.lengths[:, None, None], values, values[..., :1]
-        )
+        values = np.where(curves.unpadded(), values, values[..., :1])
     return np.ptp(values, axis=2).astype(float)

@@ -14,6 +14,7 @@ import numpy as np
 from ernbench.curves.curves import Curves, is_even
 from ernbench.curves.validation import MAX_LENGTH
 from ernbench.geometry.ends import ENDS, Ends
+from ernbench.geometry.warps import warp
 from ernbench.support import InputError
 from ernbench.tables.axes import Axis
 
@@ -103,12 +104,16 @@ class Timeline:
         """The part of each span that has data, where windows leave the rest out."""
         return curves.known if self.ends.may_cut else None
 
+    def durations(self, curves: Curves) -> np.ndarray:
+        """Of each window, in time units, as a column."""
+        return self.windows(curves)[1] * curves.spans
+
     def shares(self, curves: Curves) -> np.ndarray | float:
         """The share of the template that each window would cover at an unchanged speed, as a
         column. It is 1 unless the ends are open."""
         if not self.ends.may_cut:
             return 1.0
-        return self.windows(curves)[1] * curves.extent()[1] / self.span
+        return self.durations(curves) / self.span
 
     def starts_late(self, curves: Curves) -> np.ndarray:
         """Which curves begin well into the template by their own clocks, as a column. None does
@@ -145,6 +150,10 @@ class Timeline:
         """Values at `nodes`, without the one that only closes a period."""
         return at_nodes[..., : len(self.grid)]
 
+    def from_even(self, values: np.ndarray) -> np.ndarray:
+        """(n, length) values on the even grid, interpolated at the grid."""
+        return self.on_grid(warp(values.astype(float)[:, None], self.nodes[None])[:, 0])
+
     def in_spans(self, curves: Curves, points: np.ndarray) -> np.ndarray:
         """Points of each curve's window, as fractions of its span."""
         start, size = self.windows(curves)
@@ -159,7 +168,7 @@ class Timeline:
 
 def _periods(curves: Curves, period: float) -> np.ndarray:
     """The user's period in fractions of each curve's span, as a column."""
-    spans = curves.extent()[1]
+    spans = curves.spans
     sizes = period / spans
     largest = np.maximum(1 / (1 - _LONGEST_GAP), 1 + 1.5 * curves.step)
     misfits = (sizes < 1 - 1e-6) | (sizes > largest)

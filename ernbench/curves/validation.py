@@ -73,8 +73,9 @@ def as_landmarks(landmarks: Any, curves: Curves, cyclic: bool = False) -> np.nda
         )
     start, span = curves.extent()
     fractions = (marks - start) / span
-    last = 1 + 1.1 * curves.step * cyclic
-    if (outside := np.argwhere((fractions < -1e-9) | (fractions > last + 1e-9))).size:
+    last = 1 + 1.1 * curves.step if cyclic else 1.0
+    outside = np.argwhere((fractions < -1e-9) | (fractions > last + 1e-9))
+    if outside.size:
         row, column = outside[0]
         times = np.array([marks[row, column], start[row, 0], start[row, 0] + span[row, 0]])
         message = "{} has a landmark at {}, but runs from {} to {}."
@@ -152,12 +153,15 @@ def _stack(X: Any) -> tuple[np.ndarray, np.ndarray, bool]:
         raise InputError(
             f"Expected curves of shape (n, samples) or (n, channels, samples), got {shape}."
         )
-    shape = (shape[0] if shape[1:] else 1, shape[1] if shape[2:] else 1, shape[-1])
+    n = shape[0] if X.ndim > 1 else 1
+    channels = shape[1] if X.ndim > 2 else 1
+    shape = n, channels, shape[-1]
     check_size(*shape)
     if np.iscomplexobj(X):
-        row = int(np.asarray(X).reshape(shape[0], -1).imag.any(axis=1).argmax())
-        _real(np.asarray(X).reshape(shape[0], -1)[row], f"Curve {row}")
-    return _real(X, "X").reshape(shape), np.full(shape[0], shape[2]), np.ndim(X) < 3
+        by_curve = np.asarray(X).reshape(n, -1)
+        row = int(by_curve.imag.any(axis=1).argmax())
+        _real(by_curve[row], f"Curve {row}")  # which refuses it
+    return _real(X, "X").reshape(shape), np.full(n, shape[2]), X.ndim < 3
 
 
 def _seconds(t: Any) -> tuple[np.ndarray, str | None]:
@@ -183,11 +187,10 @@ def _times(
     sign = -1 if axis.falls else 1
     if is_shared:
         if len(first) != longest:
-            hint = " It fits the other axis: transpose X, which needs a curve a row."
-            raise InputError(
-                f"t has {len(first)} times, but the curves have {longest} samples."
-                + hint * (len(first) == n)
-            )
+            message = f"t has {len(first)} times, but the curves have {longest} samples."
+            if len(first) == n:
+                message += " It fits the other axis: transpose X, which needs a curve a row."
+            raise InputError(message)
         _check_rising(sign * first, "t", axis)
         return sign * first, axis
     if len(t) != n:
@@ -207,7 +210,8 @@ def _times(
 def _check_rising(times: np.ndarray, owner: str, axis: Axis) -> None:
     if not np.isfinite(times).all():
         raise InputError(f"{owner}: the time at position {np.isfinite(times).argmin()} is missing.")
-    if (bad := np.flatnonzero(np.diff(times) <= 0)).size:
+    bad = np.flatnonzero(np.diff(times) <= 0)
+    if bad.size:
         before, after = axis.texts(times[bad[0] :][:2])
         raise InputError(
             f"{owner}: times must all increase or all fall, but {after} at position {bad[0] + 1} "
@@ -215,50 +219,67 @@ def _check_rising(times: np.ndarray, owner: str, axis: Axis) -> None:
         )
 
 
-def _last_true(mask: np.ndarray) -> Any:
+def _last_true(mask: Any) -> Any:
     """One past the last true entry along the last axis, or 0."""
-    return (mask.shape[-1] - mask[..., ::-1].argmax(axis=-1)) * mask.any(axis=-1)
+    return np.where(mask.any(axis=-1), mask.shape[-1] - mask[..., ::-1].argmax(axis=-1), 0)
 
 
 def _bridged(curves: Curves, trailing_nan: str) -> Curves:
     """Interpolate across gaps, hold the nearest value at the ends, and drop padding."""
-    values, lengths, name = curves.values, curves.lengths, curves.name
-    if (infinite := np.argwhere(np.isinf(values))).size:
-        raise InputError(f"{name(infinite[0, 0])} is infinite at position {infinite[0, 2]}.")
-    position = np.arange(values.shape[2])
-    known = ~np.isnan(values) & (position < lengths[:, None, None])
-    if (empty := np.argwhere(~known.any(axis=2))).size:
-        channel = f" in channel {empty[0, 1]}" * (values.shape[1] > 1)
-        raise InputError(f"{name(empty[0, 0])} has no values{channel}: all are NaN.")
-    ends = _last_true(known.any(axis=1))
+    is_known = ~np.isnan(curves.values) & curves.unpadded()
+    _check_values(curves, is_known)
+    curves = _with_trailing_nan_read(curves, is_known, trailing_nan)
+    missing = ~is_known & curves.unpadded()
+    values, times = np.where(is_known, curves.values, 0.0), curves.time_table()
+    for k, c in np.argwhere(missing.any(axis=2)):
+        have, want = is_known[k, c], missing[k, c]
+        values[k, c, want] = np.interp(times[k, want], times[k, have], values[k, c, have])
+    curves = replace(curves, values=values, known=_known_part(curves, is_known))
+    if not missing.any():
+        return curves
+    count, in_curves = int(missing.sum()), int(missing.any(axis=(1, 2)).sum())
+    note = f"Bridged {counted(count, 'missing value')} in {counted(in_curves, 'curve')}."
+    return replace(curves, bridged=missing, notes=[*curves.notes, note])
+
+
+def _check_values(curves: Curves, is_known: np.ndarray) -> None:
+    infinite = np.argwhere(np.isinf(curves.values))
+    if infinite.size:
+        row, _, position = infinite[0]
+        raise InputError(f"{curves.name(row)} is infinite at position {position}.")
+    empty = np.argwhere(~is_known.any(axis=2))
+    if empty.size:
+        row, channel = empty[0]
+        where = f" in channel {channel}" if curves.channels > 1 else ""
+        raise InputError(f"{curves.name(row)} has no values{where}: all are NaN.")
+
+
+def _with_trailing_nan_read(curves: Curves, is_known: np.ndarray, trailing_nan: str) -> Curves:
+    """Shorter, if NaN at the end is padding."""
+    trimmed = replace(curves, lengths=_last_true(is_known.any(axis=1)))
     if trailing_nan == "auto":
-        gaps = (~known & (position < ends[:, None, None])).any()
-        trailing_nan = "missing" if gaps else "padding"
+        has_gaps = (~is_known & trimmed.unpadded()).any()
+        trailing_nan = "missing" if has_gaps else "padding"
     notes = []
-    if short := int((ends < lengths).sum()):
+    if short := int((trimmed.lengths < curves.lengths).sum()):
         other = "missing" if trailing_nan == "padding" else "padding"
         notes.append(
             f"NaN at the end of {counted(short, 'curve')} was read as {trailing_nan}. "
             f"Set trailing_nan to '{other}' if that is wrong."
         )
-    if trailing_nan == "padding":
-        lengths = ends
-        if lengths.min() < 2:
-            raise InputError(f"{name(lengths.argmin())} has fewer than two samples.")
-    missing = ~known & (position < lengths[:, None, None])
-    values = np.where(known, values, 0.0)
-    grids = curves.time_table()
-    for k, c in np.argwhere(missing.any(axis=2)):
-        have, want = known[k, c], missing[k, c]
-        values[k, c, want] = np.interp(grids[k, want], grids[k, have], values[k, c, have])
-    if count := int(missing.sum()):
-        some = int(missing.any(axis=(1, 2)).sum())
-        notes.append(f"Bridged {counted(count, 'missing value')} in {counted(some, 'curve')}.")
-    curves = replace(curves, values=values, lengths=lengths, trailing_nan=trailing_nan, notes=notes)
-    limits: np.ndarray = np.c_[known.any(axis=1).argmax(axis=1), ends - 1]
-    whole: np.ndarray = np.c_[np.zeros_like(lengths), lengths - 1]
+    curves = trimmed if trailing_nan == "padding" else curves
+    if curves.lengths.min() < 2:
+        raise InputError(f"{curves.name(int(curves.lengths.argmin()))} has fewer than two samples.")
+    return replace(curves, trailing_nan=trailing_nan, notes=notes)
+
+
+def _known_part(curves: Curves, is_known: np.ndarray) -> np.ndarray | None:
+    """See `Curves.known`."""
+    in_any_channel = is_known.any(axis=1)
+    limits: np.ndarray = np.c_[in_any_channel.argmax(axis=1), _last_true(in_any_channel) - 1]
+    whole: np.ndarray = np.c_[np.zeros_like(curves.lengths), curves.lengths - 1]
     limits = np.where(np.diff(limits) > 0, limits, whole)  # one value alone is held all along
     if (limits == whole).all():
-        return curves
+        return None
     start, span = curves.extent()
-    return replace(curves, known=(np.take_along_axis(grids, limits, axis=1) - start) / span)
+    return (np.take_along_axis(curves.time_table(), limits, axis=1) - start) / span

@@ -9,7 +9,8 @@ import numpy as np
 from sklearn.base import clone
 
 from ernbench.analysis.scoring import ScoredWarps
-from ernbench.curves.alignment import Alignment
+from ernbench.curves import figures
+from ernbench.curves.registration import Registration
 from ernbench.harness.datasets import Split
 from ernbench.harness.job import Job
 from ernbench.harness.tasks import Task
@@ -85,7 +86,7 @@ def fit_and_align(job: Job, model: Aligner, task: Task, scored: Split, beside: b
         ScoredWarps(result.even_warps, result.preparation),
         seconds,
         model.details(),
-        lambda: {split: alignment.sketch() for split, alignment in shown.items()},
+        lambda: {split: figures.sketch(registration) for split, registration in shown.items()},
     )
 
 
@@ -109,7 +110,7 @@ def _untimed(model: Aligner, scored: Split) -> Solution:
     return Solution(ScoredWarps(result.even_warps, result.preparation), {}, {}, dict)
 
 
-def _fit_afresh(unfitted: Aligner, split: Split) -> tuple[Aligner, Alignment]:
+def _fit_afresh(unfitted: Aligner, split: Split) -> tuple[Aligner, Registration]:
     model = clone(unfitted)
     return model, fitting.fit(model, split.curves)
 

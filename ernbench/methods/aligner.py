@@ -1,21 +1,21 @@
-"""The base class of every method: what a method writes, and what its users call."""
+"""The class that every method extends, and that users call."""
 
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from typing import Any, Self
 
 import numpy as np
-from pydantic import Field
-from sklearn.base import OneToOneFeatureMixin, TransformerMixin
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin, clone
 
 from ernbench.curves.alignment import Alignment
-from ernbench.curves.preparation import Batch, Preparation
-from ernbench.geometry.ends import ENDS
+from ernbench.curves.preparation import Preparation
+from ernbench.curves.registration import Registration
 from ernbench.methods import fitting, saving
-from ernbench.methods.fitting import Fit, Flagged, Target
-from ernbench.methods.options import NonNegative, WithOptions
-from ernbench.support import CHUNK_VALUES, InputError, Unsuitable
+from ernbench.methods.base import BaseAligner
+from ernbench.methods.fitting import Fit
+from ernbench.methods.names import phrase
+from ernbench.methods.timing_error import simulated_error
 
 
 class _FromFit:
@@ -28,12 +28,13 @@ class _FromFit:
     def __get__(self, model: Any, owner: type) -> Any:
         if model is None:
             return self
-        if (value := self.read(fitting.fit_of(model))) is None:
+        value = self.read(fitting.fit_of(model))
+        if value is None:
             raise AttributeError("The curves that were fitted did not define this attribute.")
         return value
 
 
-class Aligner(OneToOneFeatureMixin, TransformerMixin, WithOptions):
+class Aligner(OneToOneFeatureMixin, TransformerMixin, BaseAligner):
     """A scikit-learn transformer that aligns curves.
 
     A subclass declares its options as annotated class attributes and implements `find_warps`,
@@ -50,59 +51,19 @@ class Aligner(OneToOneFeatureMixin, TransformerMixin, WithOptions):
         n_jobs: threads; by default OMP_NUM_THREADS, or else every CPU.
     """
 
-    smoothing: NonNegative | Literal["auto"] = "auto"
-    derivative: Annotated[int, Field(ge=0, le=2)] = 0
-    refine: Annotated[int, Field(ge=0, le=1000)] = 0
-    trailing_nan: Literal["auto", "padding", "missing"] = "auto"
-    ends: Literal["auto", "pinned", "open", "periodic"] = "pinned"
-    n_jobs: int | None = None
-
-    uses_labels: ClassVar[bool] = False  # one model serves all classes
-    thread_safe: ClassVar[bool] = False  # `find_warps` may run on several threads at once
-    robust: ClassVar[bool] = False  # wild samples are removed before the method sees the curves
-    possible_ends: ClassVar[tuple[str, ...]] = ("pinned",)  # see `WithEnds` for the others
-    takes_landmarks: ClassVar[bool] = False  # it keeps to `Batch.marks`
-    min_curves: ClassVar[int] = 1
-    min_length: ClassVar[int] = 2
-    max_length: ClassVar[int | None] = None
-    multichannel: ClassVar[bool] = True
-    chunk_values: ClassVar[int] = CHUNK_VALUES  # values that `find_warps` gets at a time
-
-    if TYPE_CHECKING:  # and so not an option
-        history_: list[float] = []  # a method appends its objective after each round of learning
     preparation_ = _FromFit(lambda fit: fit.preparation)
     template_ = _FromFit(lambda fit: fit.template)
     n_features_in_ = _FromFit(lambda fit: len(fit.preparation.grid))
     feature_names_in_ = _FromFit(lambda fit: fit.columns and np.array(fit.columns, object))
 
-    # What a method writes. The rest of ernbench calls only these, so a method's own helpers and
-    # attributes may have any other names.
-
-    def learn(self, X: np.ndarray, y: np.ndarray | None) -> None:
-        """Learn from prepared curves (n, channels, T), and class numbers if there are labels."""
-
-    def find_warps(self, X: np.ndarray) -> np.ndarray:
-        """The (n, T) warps of prepared curves (n, channels, T). Each depends on its curve alone."""
-        raise NotImplementedError(f"{type(self).__name__} must implement find_warps.")
-
-    def learn_batch(self, batch: Batch, y: np.ndarray | None) -> Target | None:
-        """`learn`, for a method that needs to know more about the curves than their values.
-
-        It may return what the curves will be aligned to. Otherwise that is taken to be their mean.
-        """
-        self.learn(batch.values, y)
-        return None
-
-    def find_batch_warps(self, batch: Batch) -> np.ndarray | Flagged:
-        """`find_warps`, for a method that needs to know more about the curves than their values."""
-        return self.find_warps(batch.values)
+    # What a method may override, beside all that `BaseAligner` has.
 
     def distance(self, X: Any, t: Any = None) -> np.ndarray:
         """Each curve's distance to the template: Euclidean after warping, unless overridden."""
         result = fitting.align(self, X, t)
-        seen = result.observed
-        squares = np.square(result.aligned - result.template).reshape(len(seen), -1, seen.shape[1])
-        return np.sqrt(squares.sum(axis=1).mean(axis=1, where=seen) * seen.shape[1])
+        n, length = result.observed.shape
+        squares = np.square(result.aligned - result.template).reshape(n, -1, length).sum(axis=1)
+        return np.sqrt(squares.mean(axis=1, where=result.observed) * length)
 
     def details(self) -> dict[str, Any]:
         """Facts about the fitted model for a benchmark's record."""
@@ -113,25 +74,13 @@ class Aligner(OneToOneFeatureMixin, TransformerMixin, WithOptions):
         values = self.get_params(deep=False).values()
         return [Path(v) for v in values if isinstance(v, str | Path) and os.path.isfile(v)]
 
-    def state(self) -> dict[str, Any]:
-        """What the method has learnt, as arrays and plain values."""
-        return {name: value for name, value in vars(self).items() if name.endswith("_")}
+    def expected_timing_error(self, registration: Registration) -> float:
+        """What `Alignment.check` gives: in the curves' time units, and with dates in seconds."""
+        return simulated_error(registration, clone(self))
 
-    def restore(self, state: dict[str, Any]) -> None:
-        """Undo `state`."""
-        for name, value in state.items():
-            if name.endswith("_") and not name.startswith("__"):
-                setattr(self, name, value)
-
-    def check_options(self) -> None:
-        super().check_options()
-        if self.n_jobs == 0:
-            raise InputError("n_jobs must not be 0; -1 uses every CPU.")
-        if self.ends in ("auto", *ENDS) and self.ends not in self.possible_ends:
-            raise Unsuitable(
-                f"{type(self).__name__} cannot do ends={self.ends!r}, only "
-                f"{' or '.join(map(repr, self.possible_ends))}. elastic can do every kind."
-            )
+    def methods_phrase(self) -> str:
+        """What follows "the curves were aligned" in `Alignment.methods`."""
+        return phrase(self)
 
     # What users call.
 
@@ -150,7 +99,8 @@ class Aligner(OneToOneFeatureMixin, TransformerMixin, WithOptions):
         landmarks: Any = None,
     ) -> Alignment:
         """Fit, and align the training curves. Models that share a `preparation` are comparable."""
-        return fitting.fit(self, X, y, t, preparation, landmarks).detached()
+        registration = fitting.fit(self, X, y, t, preparation, landmarks)
+        return Alignment(registration.with_own_input(), self)
 
     def fit_transform(
         self, X: Any, y: Any = None, t: Any = None, *, landmarks: Any = None
@@ -160,7 +110,7 @@ class Aligner(OneToOneFeatureMixin, TransformerMixin, WithOptions):
 
     def align(self, X: Any, t: Any = None, *, landmarks: Any = None) -> Alignment:
         """Align new curves to what was learnt. The model does not change."""
-        return fitting.align(self, X, t, landmarks).detached()
+        return Alignment(fitting.align(self, X, t, landmarks).with_own_input(), self)
 
     def transform(self, X: Any, t: Any = None, *, landmarks: Any = None) -> np.ndarray:
         """New curves, aligned."""
@@ -168,7 +118,7 @@ class Aligner(OneToOneFeatureMixin, TransformerMixin, WithOptions):
 
     def warps(self, X: Any, t: Any = None, *, landmarks: Any = None) -> np.ndarray:
         """The (n, T) warps of new curves."""
-        return fitting.warps(self, X, t, landmarks)
+        return fitting.warps_alone(self, X, t, landmarks)
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus the elastic variance of X once aligned, which pinching cannot lower."""

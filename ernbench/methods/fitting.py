@@ -1,158 +1,140 @@
-"""All that happens round a method: curves are validated and prepared, the method is asked for
-warps a chunk at a time, and those are checked, refined and applied to the user's own samples.
+"""All that happens round a method: curves are validated and prepared, the method learns and finds
+their warps, and those are applied to the user's own samples.
 
 These are functions, and not methods of `Aligner`, so that no name in a subclass can replace one.
 """
 
 from collections.abc import Callable
-from copy import copy
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import Any
 
 import numpy as np
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.multiclass import type_of_target
 
-from ernbench.curves.alignment import Alignment
-from ernbench.curves.curves import Curves, id_text
+from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Batch, Preparation
+from ernbench.curves.registration import Registration
 from ernbench.curves.validation import as_curves
-from ernbench.geometry import warps as w
-from ernbench.geometry.ends import ENDS, PINNED, Ends
+from ernbench.geometry.ends import ENDS, PINNED
+from ernbench.geometry.ends.open import observed_mean
 from ernbench.geometry.srvf import integral, srvf
+from ernbench.methods.base import BaseAligner, Learnt, Warps
+from ernbench.methods.chunked import are_equal, by_chunk, find_warps
 from ernbench.methods.landmarks import Marking
 from ernbench.methods.refinement import Refinement
-from ernbench.support import (
-    InputError,
-    Unsuitable,
-    chunks,
-    counted,
-    listing,
-    spread,
-    thread_count,
-    track,
-    warn,
-)
-
-if TYPE_CHECKING:
-    from ernbench.methods.aligner import Aligner
-    from ernbench.methods.with_ends import WithEnds
+from ernbench.support import InputError, Unsuitable, chunks, counted, listing, thread_count, warn
 
 _ATTRIBUTE = "_ernbench_fit"
+_MONOTONE = 0.9  # the share of a curve's total change that is net change, in one that only rises
+_CURVES_FOR_HINTS = 20
 
 
-class Target(NamedTuple):
-    """What a method aligns curves to."""
-
-    srvf: np.ndarray | None  # (channels, N), on the scale of the prepared curves; None for the mean
-    curve: Curves | None = None  # the template, where the user gave one
-    choices: str = ""  # what the method decided, in plain sentences
-
-
-class Flagged(NamedTuple):
-    """Warps, and which of their curves are too odd to count toward a template."""
-
-    warps: np.ndarray
-    odd: np.ndarray
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Fit:
-    """What fitting fixes, apart from what the method itself learns. It is filled in as it goes."""
+    """What fitting fixes, apart from what the method itself learns."""
 
     preparation: Preparation
+    template: np.ndarray
+    mean_srvf: np.ndarray
+    choices: str = ""
     columns: list[str] | None = None  # the names of the samples, where a DataFrame had any
     sole_curve: np.ndarray | None = None  # the prepared training curve, where all were the same
     refinement: Refinement | None = None
-    template: np.ndarray | None = None
-    mean_srvf: np.ndarray | None = None
-    choices: str = ""
     marking: Marking | None = None  # where there were landmarks
 
 
-class _Found(NamedTuple):
-    even_warps: np.ndarray
-    node_warps: np.ndarray
-    odd: np.ndarray
-
-
-def fit_of(model: "Aligner") -> Fit:
-    if _ATTRIBUTE not in vars(model):
+def fit_of(model: BaseAligner) -> Fit:
+    if not is_fitted(model):
         raise NotFittedError(f"This {type(model).__name__} is not fitted yet. Call fit first.")
     return vars(model)[_ATTRIBUTE]
 
 
-def set_fit(model: "Aligner", fitted: Fit) -> None:
+def set_fit(model: BaseAligner, fitted: Fit) -> None:
     setattr(model, _ATTRIBUTE, fitted)
 
 
-def is_fitted(model: "Aligner") -> bool:
-    return _ATTRIBUTE in vars(model) and fit_of(model).template is not None
-
-
-def prepare(model: "Aligner", curves: Curves) -> Batch:
-    return _prepared(model, curves)
+def is_fitted(model: BaseAligner) -> bool:
+    return _ATTRIBUTE in vars(model)
 
 
 def fit(
-    model: "Aligner",
+    model: BaseAligner,
     X: Any,
     y: Any = None,
     t: Any = None,
     preparation: Preparation | None = None,
     landmarks: Any = None,
-) -> Alignment:
-    """Fit the model, and return the alignment of its training curves."""
+) -> Registration:
+    """Fit the model, and return the registration of its training curves."""
     model.check_options()
-    curves, marking = as_curves(X, t, model.trailing_nan), None
+    curves = as_curves(X, t, model.trailing_nan)
     labels = _class_numbers(model, y, len(curves))
-    if landmarks is not None:
-        if not model.takes_landmarks:
-            raise Unsuitable(f"{type(model).__name__} takes no landmarks. elastic and dpa do.")
-        marking = Marking.of(landmarks, curves, _asked_ends(model))
-        curves = marking.marked(curves, landmarks, _asked_ends(model))
-    batch = preparation.batch(curves) if preparation else _prepared(model, curves)
-    preparation, ends = batch.preparation, batch.preparation.ends
-    if ends.name not in model.possible_ends:
-        raise Unsuitable(f"{type(model).__name__} cannot do this preparation's {ends.name} ends.")
-    _check_suits(model, curves, preparation.length)
-    set_fit(model, Fit(preparation, _column_names(curves, preparation), marking=marking))
-    model.history_ = []
-    target = _learn(model, batch, labels)
-    del batch
-    found = _found(model, curves)
-    aligned = _applied(preparation, curves, found)
-    usual = ~found.odd if found.odd.any() and not found.odd.all() else slice(None)
-    template = ends.mean(aligned[usual], preparation.on_grid(found.node_warps[usual]))
-    if target.curve is not None:
+    curves, marking = _with_landmarks(model, curves, landmarks)
+    batch = preparation.batch(curves) if preparation else model.training_batch(curves)
+    preparation = batch.preparation
+    _check_suits(model, curves, preparation)
+
+    if is_fitted(model):  # a failure from here on must not leave the earlier fit standing
+        delattr(model, _ATTRIBUTE)
+    learnt, refinement = _learn(model, batch, labels)
+    sole_curve = _sole_curve(batch.values) if learnt.given_template is None else None
+    del batch  # it is as large as the curves
+
+    warps = find_warps(model, preparation, curves, sole_curve, refinement)
+    if marking:
+        marking = marking.placed(preparation, curves, preparation.on_nodes(warps.values))
+    warps, node_warps = _through_landmarks(preparation, curves, warps, marking)
+    aligned = _applied(preparation, curves, node_warps)
+
+    counts = _count_toward_the_template(warps)
+    if learnt.given_template is None:
+        observed = _observed(preparation, warps, node_warps)
+        template = observed_mean(aligned[counts], observed[counts])
+    else:
         nodes = preparation.on_grid(preparation.nodes[None])
-        template = curves.shaped(preparation.at(target.curve, nodes)[0])
-    if (mean := target.srvf) is None:
-        mean = _mean_srvf(preparation, curves[usual], found.even_warps[usual])
-    set_fit(
-        model, replace(fit_of(model), template=template, mean_srvf=mean, choices=target.choices)
+        template = curves.shaped(preparation.at(learnt.given_template, nodes)[0])
+    mean_srvf = learnt.mean_srvf
+    if mean_srvf is None:
+        mean_srvf = _mean_srvf(preparation, curves[counts], warps.values[counts])
+
+    fitted = Fit(
+        preparation=preparation,
+        template=template,
+        mean_srvf=mean_srvf,
+        choices=learnt.choices,
+        columns=_column_names(curves, preparation),
+        sole_curve=sole_curve,
+        refinement=refinement,
+        marking=marking,
     )
-    return _result(model, curves, found, aligned, _hints(curves, model.derivative))
+    set_fit(model, fitted)
+    return _registration(
+        model, curves, warps, node_warps, aligned, _hints(curves, model.derivative)
+    )
 
 
-def align(model: "Aligner", X: Any, t: Any = None, landmarks: Any = None) -> Alignment:
+def align(model: BaseAligner, X: Any, t: Any = None, landmarks: Any = None) -> Registration:
+    """The registration of new curves."""
     curves = read(model, X, t, landmarks)
-    found = _found(model, curves)
-    return _result(model, curves, found, _applied(fit_of(model).preparation, curves, found), [])
+    warps, node_warps = _new_warps(model, curves)
+    aligned = _applied(fit_of(model).preparation, curves, node_warps)
+    return _registration(model, curves, warps, node_warps, aligned, [])
 
 
-def warps(model: "Aligner", X: Any, t: Any = None, landmarks: Any = None) -> np.ndarray:
+def warps_alone(model: BaseAligner, X: Any, t: Any = None, landmarks: Any = None) -> np.ndarray:
+    """`align(...).warps`, without the work and the memory of applying them."""
     curves = read(model, X, t, landmarks)
-    found, preparation = _found(model, curves), fit_of(model).preparation
-    for note in curves.notes + _about_odd(curves, found.odd):
+    warps, node_warps = _new_warps(model, curves)
+    for note in curves.notes + _about_flags(curves, warps.flag_reasons):
         warn(note)
-    return preparation.in_spans(curves, preparation.on_grid(found.node_warps))
+    preparation = fit_of(model).preparation
+    return preparation.in_spans(curves, preparation.on_grid(node_warps))
 
 
-def read(model: "Aligner", X: Any, t: Any = None, landmarks: Any = None) -> Curves:
+def read(model: BaseAligner, X: Any, t: Any = None, landmarks: Any = None) -> Curves:
     """New curves for a fitted model."""
-    if (fitted := fit_of(model)).template is None:
-        raise NotFittedError(f"This {type(model).__name__} did not finish fitting. Call fit again.")
+    fitted = fit_of(model)
     curves = fitted.preparation.read(X, t)
     if landmarks is None:
         return curves
@@ -161,54 +143,42 @@ def read(model: "Aligner", X: Any, t: Any = None, landmarks: Any = None) -> Curv
     return fitted.marking.marked(curves, landmarks, fitted.preparation.ends)
 
 
-def over_chunks(
-    model: "Aligner", function: Callable[[Batch], Any], curves: Curves, shape: tuple[int, ...] = ()
-) -> np.ndarray:
-    """A result of this shape for each curve, computed a few curves at a time to bound memory."""
-    out = np.empty((len(curves), *shape))
-    _for_chunks(model, curves, lambda rows, batch: out.__setitem__(rows, function(batch)))
-    return out
+def over_chunks(model: BaseAligner, function: Callable[[Batch], Any], curves: Curves) -> np.ndarray:
+    """A number for each curve, from a function of a few prepared curves at a time."""
+    parts = by_chunk(model, fit_of(model).preparation, curves, function)
+    return np.concatenate([numbers for _, numbers in parts], dtype=float)
 
 
-def _asked_ends(model: "Aligner") -> Ends:
-    """Pinned while they are still to be chosen, and for a method that knows no others."""
-    return ENDS.get(model.ends, PINNED) if model.possible_ends != ("pinned",) else PINNED
-
-
-def _prepared(model: "Aligner", curves: Curves) -> Batch:
-    def under(ends: Ends, period: Any) -> Batch:
-        options = model.smoothing, model.derivative, model.robust
-        return Preparation.fit(curves, *options, ends, period).batch(curves)
-
-    if model.possible_ends == ("pinned",):
-        return under(PINNED, None)
-    return cast("WithEnds", model).prepared(under)
-
-
-def _for_chunks(model: "Aligner", curves: Curves, work: Callable[[slice, Batch], None]) -> None:
-    preparation = fit_of(model).preparation
-    threads = thread_count(model.n_jobs) if model.thread_safe else 1
-    parts = chunks(len(curves), curves.channels * preparation.length, threads, model.chunk_values)
-    done = spread(lambda rows: work(rows, preparation.batch(curves[rows])), parts, threads)
-    for _ in track(done, "Aligning", len(parts)):
-        pass
-
-
-def _class_numbers(model: "Aligner", y: Any, n: int) -> np.ndarray | None:
-    """y counts only for a method that uses labels. A network also needs `within_classes=True`."""
+def _class_numbers(model: BaseAligner, y: Any, n: int) -> np.ndarray | None:
     if y is None:
         return None
-    if (y := np.asarray(y)).shape[:1] != (n,):
+    y = np.asarray(y)
+    if y.shape[:1] != (n,):
         raise InputError(f"y has shape {y.shape}, but there are {n} curves.")
-    if not (model.uses_labels and getattr(model, "within_classes", True)):
+    if not model.learns_within_classes():
         return None
-    if (kind := type_of_target(y)) not in ("binary", "multiclass"):
+    kind = type_of_target(y)
+    if kind not in ("binary", "multiclass"):
         raise InputError(f"Training within classes needs one class label a curve, but y is {kind}.")
     return np.unique(np.ravel(y), return_inverse=True)[1]
 
 
-def _check_suits(model: "Aligner", curves: Curves, length: int) -> None:
-    name = type(model).__name__
+def _with_landmarks(
+    model: BaseAligner, curves: Curves, landmarks: Any
+) -> tuple[Curves, Marking | None]:
+    if landmarks is None:
+        return curves, None
+    if not model.takes_landmarks:
+        raise Unsuitable(f"{type(model).__name__} takes no landmarks. elastic and dpa do.")
+    ends = ENDS.get(model.ends, PINNED)  # with landmarks, "auto" keeps them pinned
+    marking = Marking.of(landmarks, curves, ends)
+    return marking.marked(curves, landmarks, ends), marking
+
+
+def _check_suits(model: BaseAligner, curves: Curves, preparation: Preparation) -> None:
+    name, length = type(model).__name__, preparation.length
+    if preparation.ends_name not in model.possible_ends:
+        raise Unsuitable(f"{name} cannot do this preparation's {preparation.ends_name} ends.")
     if len(curves) < model.min_curves:
         raise Unsuitable(f"{name} needs at least {model.min_curves} curves, not {len(curves)}.")
     if length < model.min_length:
@@ -222,115 +192,123 @@ def _check_suits(model: "Aligner", curves: Curves, length: int) -> None:
         raise Unsuitable(f"{name} takes one channel, not {curves.channels}.")
 
 
-def _column_names(curves: Curves, preparation: Preparation) -> list[str] | None:
-    if curves.columns is None or len(curves.columns) != len(preparation.grid):
-        return None
-    return list(curves.columns) if all(isinstance(c, str) for c in curves.columns) else None
+def _learn(
+    model: BaseAligner, batch: Batch, labels: np.ndarray | None
+) -> tuple[Learnt, Refinement | None]:
+    model.history_ = []
+    learnt = model.learn_batch(batch, labels) or Learnt()
+    if not model.refine:
+        return learnt, None
+    guides = find_warps(model, batch.preparation, batch.curves).values
+    refinement = Refinement.fit(batch.values, guides, model.refine, thread_count(model.n_jobs))
+    return replace(learnt, mean_srvf=refinement.template), refinement
 
 
-def _learn(model: "Aligner", batch: Batch, labels: np.ndarray | None) -> Target:
-    X, refinement = batch.values, None
-    alike = _same(X[-1:], X[0])[0] and _same(X, X[0]).all()
-    sole_curve = X[0].copy() if alike else None
-    target = model.learn_batch(batch, labels) or Target(None)
-    if target.curve is not None:
-        sole_curve = None
-    if model.refine:
-        shape = (batch.preparation.length,)
-        guides = over_chunks(model, lambda part: _own_warps(model, part).warps, batch.curves, shape)
-        refinement = Refinement.fit(X, guides, model.refine, thread_count(model.n_jobs))
-        target = target._replace(srvf=refinement.template)
-    set_fit(model, replace(fit_of(model), sole_curve=sole_curve, refinement=refinement))
-    return target
+def _sole_curve(prepared: np.ndarray) -> np.ndarray | None:
+    """The last curve is looked at first, since that nearly always settles it."""
+    first = prepared[0]
+    are_one = are_equal(prepared[-1:], first).all() and are_equal(prepared, first).all()
+    return first.copy() if are_one else None
 
 
-def _own_warps(model: "Aligner", batch: Batch) -> Flagged:
-    found, n = model.find_batch_warps(batch), len(batch.values)
-    own, odd = found if isinstance(found, Flagged) else (found, np.zeros(n, bool))
-    return Flagged(batch.preparation.ends.checked(own, (n, batch.preparation.length)), odd)
-
-
-def _found(model: "Aligner", curves: Curves) -> _Found:
+def _new_warps(model: BaseAligner, curves: Curves) -> tuple[Warps, np.ndarray]:
     fitted = fit_of(model)
-    out = Flagged(np.empty((len(curves), fitted.preparation.length)), np.empty(len(curves), bool))
-
-    def fill(rows: slice, batch: Batch) -> None:
-        X, (found, odd) = batch.values, _own_warps(model, batch)
-        if model.refine and fitted.refinement:
-            found = fitted.refinement.polish(X, found, model.refine)
-        settled = (X[..., :1] == X).all(axis=(1, 2))  # nothing to align, whatever the method says
-        if fitted.sole_curve is not None:
-            settled |= _same(X, fitted.sole_curve)
-        if settled.any() and curves.landmarks is None:
-            found = np.where(settled[:, None], w.identity(1, X.shape[2]), found)
-        out.warps[rows], out.odd[rows] = found, odd | fitted.preparation.has_spikes(batch.curves)
-
-    _for_chunks(model, curves, fill)
-    even, on_nodes = out.warps, fitted.preparation.on_nodes(out.warps)
-    if (marking := fitted.marking) and curves.landmarks is not None:
-        if fitted.template is None:  # these are the training curves
-            marking = marking.placed(fitted.preparation, curves, on_nodes)
-            set_fit(model, replace(fitted, marking=marking))
-        even, on_nodes = marking.met(fitted.preparation, curves, even, on_nodes)
-    return _Found(even, on_nodes, out.odd)
+    warps = find_warps(model, fitted.preparation, curves, fitted.sole_curve, fitted.refinement)
+    return _through_landmarks(fitted.preparation, curves, warps, fitted.marking)
 
 
-def _applied(preparation: Preparation, curves: Curves, found: _Found) -> np.ndarray:
-    on_grid = preparation.on_grid(found.node_warps)
+def _through_landmarks(
+    preparation: Preparation, curves: Curves, warps: Warps, marking: Marking | None
+) -> tuple[Warps, np.ndarray]:
+    """The final warps, on the even grid and at the nodes."""
+    node_warps = preparation.on_nodes(warps.values)
+    if marking is None or curves.landmarks is None:
+        return warps, node_warps
+    even_warps, node_warps = marking.met(preparation, curves, warps.values, node_warps)
+    return replace(warps, values=even_warps), node_warps
+
+
+def _applied(preparation: Preparation, curves: Curves, node_warps: np.ndarray) -> np.ndarray:
+    on_grid = preparation.on_grid(node_warps)
     aligned = np.empty((len(curves), curves.channels, on_grid.shape[1]))
     for rows in chunks(len(curves), aligned[0].size):
         aligned[rows] = preparation.at(curves[rows], on_grid[rows])
     return curves.shaped(aligned)
 
 
-def _mean_srvf(preparation: Preparation, curves: Curves, even: np.ndarray) -> np.ndarray:
-    parts = chunks(len(curves), curves.channels * preparation.length)
-    ends = preparation.ends
-    moved = (ends.act(integral(srvf(preparation(curves[rows]))), even[rows]) for rows in parts)
-    return ends.mean_srvf(np.array([part.sum(axis=0) for part in moved]), even)
+def _observed(preparation: Preparation, warps: Warps, node_warps: np.ndarray) -> np.ndarray:
+    """On the grid: where each warp points inside its curve, and the method did not object."""
+    observed = preparation.ends.observed(preparation.on_grid(node_warps))
+    if warps.observed is not None:
+        observed &= preparation.from_even(~warps.observed) < 1e-9
+    return observed
 
 
-def _result(
-    model: "Aligner", curves: Curves, found: _Found, aligned: np.ndarray, hints: list[str]
-) -> Alignment:
-    fitted, notes = fit_of(model), curves.notes + hints + _about_odd(curves, found.odd)
+def _count_toward_the_template(warps: Warps) -> np.ndarray | slice:
+    """The rows that are not flagged, unless there are none. A slice spares a copy."""
+    is_flagged = warps.flag_reasons != ""
+    return ~is_flagged if is_flagged.any() and not is_flagged.all() else slice(None)
+
+
+def _mean_srvf(preparation: Preparation, curves: Curves, warps: np.ndarray) -> np.ndarray:
+    ends, sums = preparation.ends, []
+    for rows in chunks(len(curves), curves.channels * preparation.length):
+        q = srvf(preparation(curves[rows]))
+        sums.append(ends.act(integral(q), warps[rows]).sum(axis=0))
+    return ends.mean_srvf(np.array(sums), warps)
+
+
+def _column_names(curves: Curves, preparation: Preparation) -> list[str] | None:
+    if curves.columns is None or len(curves.columns) != len(preparation.grid):
+        return None
+    return list(curves.columns) if all(isinstance(c, str) for c in curves.columns) else None
+
+
+def _registration(
+    model: BaseAligner,
+    curves: Curves,
+    warps: Warps,
+    node_warps: np.ndarray,
+    aligned: np.ndarray,
+    hints: list[str],
+) -> Registration:
+    fitted = fit_of(model)
+    notes = curves.notes + hints + _about_flags(curves, warps.flag_reasons)
     for note in notes:
         warn(note)
-    return Alignment(
+    return Registration(
+        curves=curves,
+        preparation=fitted.preparation,
+        even_warps=warps.values,
+        node_warps=node_warps,
+        warp_sd=None if warps.sd is None else fitted.preparation.from_even(warps.sd),
+        observed=_observed(fitted.preparation, warps, node_warps),
+        flag_reasons=warps.flag_reasons,
         aligned=aligned,
-        even_warps=found.even_warps,
-        node_warps=found.node_warps,
         template=np.array(fitted.template),
         mean_srvf=np.array(fitted.mean_srvf),
-        flagged=found.odd,
         history=list(getattr(model, "history_", [])),
         choices=fitted.choices,
         notes=notes,
-        curves=curves,
-        preparation=fitted.preparation,
-        model=copy(model),  # a later fit replaces its attributes, and changes none
     )
 
 
-def _about_odd(curves: Curves, odd: np.ndarray) -> list[str]:
-    if not odd.any():
+def _about_flags(curves: Curves, reasons: np.ndarray) -> list[str]:
+    rows = np.flatnonzero(reasons != "")
+    if not rows.size:
         return []
-    names = [id_text(row if curves.ids is None else curves.ids[row]) for row in np.flatnonzero(odd)]
+    why = ", or as ".join(dict.fromkeys(reasons[rows]))
     return [
-        f"Flagged {counted(len(names), 'curve')} as blank, unlike the rest or holding a wild "
-        f"sample: {listing(names)}. Flagged curves are kept out of the template."
+        f"Flagged {counted(len(rows), 'curve')} as {why}: {listing([*map(curves.id_of, rows)])}. "
+        "Flagged curves are kept out of the template."
     ]
 
 
 def _hints(curves: Curves, derivative: int) -> list[str]:
     if derivative or curves.longest < 5:
         return []
-    steps = np.diff(curves[:20].even(curves.longest))
+    steps = np.diff(curves[:_CURVES_FOR_HINTS].even(curves.longest))
     net, total = np.abs(steps.sum(axis=2)), np.abs(steps).sum(axis=2)
-    if total.any() and (net >= 0.9 * total).all():
+    if total.any() and (net >= _MONOTONE * total).all():
         return ["These curves are monotone. derivative=1 lines up their rates of change."]
     return []
-
-
-def _same(X: np.ndarray, curve: np.ndarray) -> np.ndarray:
-    return np.abs(X - curve).max(axis=(1, 2)) < 1e-9

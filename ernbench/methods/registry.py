@@ -2,24 +2,17 @@
 
 import os
 import sys
-from functools import cache
 from importlib import import_module
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
 from ernbench.curves.alignment import Alignment
 from ernbench.methods import saving
 from ernbench.methods.aligner import Aligner
+from ernbench.methods.names import methods
 from ernbench.support import InputError, InputTypeError, unknown
 
 DEFAULT = "elastic"
-
-
-@cache
-def methods() -> dict[str, str]:
-    """The `module:Class` path of every installed method, by name."""
-    return {point.name: point.value for point in entry_points(group="ernbench.methods")}
 
 
 def method_class(name: str) -> type[Aligner]:

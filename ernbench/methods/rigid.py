@@ -8,7 +8,7 @@ from ernbench.curves.preparation import Batch
 from ernbench.geometry import lines as straight
 from ernbench.geometry.ends.open import about_means
 from ernbench.geometry.splines import cubic_warp
-from ernbench.methods.fitting import Target
+from ernbench.methods.base import Learnt
 from ernbench.methods.with_ends import WithEnds
 from ernbench.support import chunks
 
@@ -42,15 +42,15 @@ class Shift(WithEnds):
     robust = True
     stretches: ClassVar[bool] = False
 
-    def learn_batch(self, batch: Batch, y: np.ndarray | None) -> Target:
+    def learn_batch(self, batch: Batch, y: np.ndarray | None) -> Learnt:
         ends, given = batch.preparation.ends, self.given_template(batch.preparation)
         if given is None:
             self._learn_shape(batch.drawn(_MOST_CURVES))
         else:
             self.shape_ = batch.preparation(given)[0]
         if self.stretches and ends.wraps_round:
-            return Target(None, given, "A period fills the template, so curves were only turned.")
-        return Target(None, given)
+            return Learnt(None, given, "A period fills the template, so curves were only turned.")
+        return Learnt(None, given)
 
     def find_batch_warps(self, batch: Batch) -> np.ndarray:
         lines = self._search(batch, self.shape_, self._stretches(batch))[0]

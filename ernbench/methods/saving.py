@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, fields, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 from sklearn.utils.validation import check_is_fitted
 
@@ -10,11 +10,9 @@ from ernbench.curves.preparation import Preparation
 from ernbench.curves.validation import as_curves
 from ernbench.geometry.srvf import srvf
 from ernbench.io import models
+from ernbench.methods.base import BaseAligner
 from ernbench.methods.fitting import Fit, fit_of, set_fit
 from ernbench.support import InputError, class_path
-
-if TYPE_CHECKING:
-    from ernbench.methods.aligner import Aligner
 
 FORMAT = 2
 _MOVED_AFTER_FORMAT_1 = {
@@ -23,7 +21,7 @@ _MOVED_AFTER_FORMAT_1 = {
 _IMPLIED_IN_FORMAT_1 = {"ernbench_baselines.dtan.methods:RFDTAN": {"tanh": True, "dropout": 0.0}}
 
 
-def save(model: "Aligner", path: Path) -> None:
+def save(model: BaseAligner, path: Path) -> None:
     check_is_fitted(model)
     content = {
         "format": FORMAT,
@@ -46,7 +44,7 @@ def read(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is damaged: it lacks {error}.") from None
 
 
-def restore(model: "Aligner", content: dict[str, Any]) -> None:
+def restore(model: BaseAligner, content: dict[str, Any]) -> None:
     set_fit(model.set_params(**content["options"]), from_dict(Fit, content["fit"]))
     model.restore(content["state"])
 
@@ -55,9 +53,10 @@ def from_dict(kind: Any, stored: dict[str, Any]) -> Any:
     """Undo `asdict`, for a dataclass whose fields may be dataclasses too."""
     parts = dict(stored)
     for field in fields(kind):
-        own = next(filter(is_dataclass, get_args(field.type) or [field.type]), None)
-        if own and parts.get(field.name):
-            parts[field.name] = from_dict(own, parts[field.name])
+        possible_types = get_args(field.type) or [field.type]
+        nested = next(filter(is_dataclass, possible_types), None)
+        if nested and parts.get(field.name):
+            parts[field.name] = from_dict(nested, parts[field.name])
     return kind(**parts)
 
 
@@ -76,7 +75,8 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
     elif refined is not None:
         mean = refined
     else:
-        mean = srvf(Preparation(**preparation)(as_curves(template[None], preparation["grid"])))[0]
+        as_curve = as_curves(template[None], preparation["grid"])
+        mean = srvf(Preparation(**preparation)(as_curve))[0]
     fitted = {
         "preparation": preparation,
         "sole_curve": state.pop("sole_curve_"),

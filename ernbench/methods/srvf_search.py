@@ -14,7 +14,7 @@ from ernbench.geometry.karcher import first_template, karcher_mean
 from ernbench.geometry.srvf import srvf
 from ernbench.geometry.warps import identity
 from ernbench.methods import fitting, landmarks
-from ernbench.methods.fitting import Target
+from ernbench.methods.base import Learnt
 from ernbench.methods.options import Count, NonNegative
 from ernbench.methods.pins import Pins
 from ernbench.methods.with_ends import WithEnds
@@ -83,7 +83,7 @@ class SearchOptions(WithEnds):
 class SrvfSearch(SearchOptions):
     """Dynamic programming on SRVFs: minimises ‖q_template − q⋆γ‖² + 2·penalty·∫(1 − √γ′)²."""
 
-    def learn_batch(self, batch: Batch, y: np.ndarray | None) -> Target:
+    def learn_batch(self, batch: Batch, y: np.ndarray | None) -> Learnt:
         given = self.given_template(batch.preparation)
         given_srvf = None if given is None else srvf(batch.preparation(given))[0]
         search = self.batch_search(batch)
@@ -98,7 +98,7 @@ class SrvfSearch(SearchOptions):
         else:
             some = batch.values[:: max(len(batch.values) // _ENOUGH_TO_PROBE, 1)]
             self.srvf_, self.search_ = given_srvf, self._kind(search, given_srvf, srvf(some))
-        return Target(self.srvf_, given)
+        return Learnt(self.srvf_, given)
 
     def find_batch_warps(self, batch: Batch) -> np.ndarray:
         search, q = self.batch_search(batch, self.search_), srvf(batch.values)

@@ -1,24 +1,25 @@
 """The base of methods that can take a template, a limit on shifts, and ends that are not pinned."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
+from sklearn.base import clone
 
 from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Batch, Preparation
+from ernbench.curves.registration import Registration
 from ernbench.geometry.ends import ENDS, PERIODIC, Ends
+from ernbench.geometry.warps import identity
 from ernbench.methods.aligner import Aligner
 from ernbench.methods.fitting import fit_of
 from ernbench.methods.options import Positive
+from ernbench.methods.timing_error import simulated_error
 from ernbench.support import InputError
 from ernbench.tables.axes import duration
 from ernbench.tables.table import Table
-
-Prepare = Callable[[Ends, Any], Batch]  # the training curves, under some ends and a period
 
 
 class WithEnds(Aligner):
@@ -51,26 +52,43 @@ class WithEnds(Aligner):
                 "elastic search."
             )
 
-    def prepared(self, prepare: Prepare) -> Batch:
-        """The training curves under the ends that will be used."""
-        return self.under(prepare, PERIODIC if self.period else ENDS[self.ends])
+    def training_batch(self, curves: Curves) -> Batch:
+        return self.batch_with_ends(curves, PERIODIC if self.period else ENDS[self.ends])
 
-    def under(self, prepare: Prepare, ends: Ends) -> Batch:
+    def batch_with_ends(self, curves: Curves, ends: Ends) -> Batch:
         """A template with times of its own keeps them. With open ends it also keeps its duration,
         and results lie on its grid."""
-        batch = prepare(ends, self.period)
-        own, curves = batch.preparation, batch.curves
-        if (given := self.given_template(own)) is None:
-            return batch
-        start, span = (float(x[0, 0]) for x in given.extent())
+        preparation = Preparation.fit(
+            curves, self.smoothing, self.derivative, self.robust, ends, self.period
+        )
+        given = self.given_template(preparation)
+        if given is None:
+            return preparation.batch(curves)
+        start, span = (column.item() for column in given.extent())
         if getattr(self.template, "times", None) is not None and curves.times is not None:
-            if (given.axis.kind == "date") != (own.axis.kind == "date"):
+            if (given.axis.kind == "date") != (preparation.axis.kind == "date"):
                 raise InputError("The template and the curves must both have dates, or neither.")
-            if not np.allclose([start - own.origin, span - own.span], 0, atol=1e-9 * span):
-                own = replace(own, given_extent=[start, span])
-        if ends.may_cut and (given.longest != len(own.grid) or not np.isclose(span, own.span)):
-            return replace(own, grid=given.grid(), length=given.longest, span=span).batch(curves)
-        return replace(batch, preparation=own)
+            differences = [start - preparation.origin, span - preparation.span]
+            if not np.allclose(differences, 0, atol=1e-9 * span):
+                preparation = replace(preparation, given_extent=[start, span])
+        is_like_the_curves = given.longest == len(preparation.grid) and np.isclose(
+            span, preparation.span
+        )
+        if ends.may_cut and not is_like_the_curves:
+            preparation = replace(preparation, grid=given.grid(), length=given.longest, span=span)
+        return preparation.batch(curves)
+
+    def expected_timing_error(self, registration: Registration) -> float:
+        """The simulated curves are aligned to each other, and their times count samples."""
+        preparation = registration.preparation
+        cells = preparation.length - 1
+        options = {
+            "template": None,
+            "ends": preparation.ends_name,
+            "period": cells if preparation.ends.wraps_round else None,
+            "max_shift": None if self.max_shift is None else self.shift_limit(preparation) * cells,
+        }
+        return simulated_error(registration, clone(self).set_params(**options))
 
     def details(self) -> dict[str, Any]:
         return {**super().details(), "ends": fit_of(self).preparation.ends_name}
@@ -97,14 +115,14 @@ class WithEnds(Aligner):
 
     def shift_bounds(self, batch: Batch, length: int) -> tuple[np.ndarray, np.ndarray]:
         """The least and the greatest (n, length) warps that `max_shift` allows."""
-        own, grid = batch.preparation, np.tile(np.linspace(0, 1, length), (len(batch.values), 1))
-        least, most = grid - self.shift_limit(own), grid + self.shift_limit(own)
-        if not own.ends.may_cut:
-            return least, most
-        stretch = own.span / batch.curves.extent()[1]
-        return own.in_windows(batch.curves, least * stretch), own.in_windows(
-            batch.curves, most * stretch
-        )
+        timeline, curves = batch.preparation, batch.curves
+        grid, limit = identity(len(curves), length), self.shift_limit(timeline)
+        least, most = grid - limit, grid + limit
+        if timeline.ends.may_cut:  # a shift then counts from where a curve lies at its own speed
+            stretch = timeline.span / curves.spans
+            least = timeline.in_windows(curves, least * stretch)
+            most = timeline.in_windows(curves, most * stretch)
+        return least, most
 
     def limited(self, batch: Batch, warps: np.ndarray) -> np.ndarray:
         """The warps within `max_shift`. A search with pinned ends has seen to that."""

@@ -71,6 +71,9 @@ class Network(Aligner):
         """One epoch's rows, in even batches. Batch norm cannot learn from a single curve."""
         return torch.randperm(n).tensor_split(min(-(-n // self.batch_size), n // 2))
 
+    def learns_within_classes(self) -> bool:
+        return self.uses_labels and self.within_classes
+
     def check_options(self) -> None:
         super().check_options()
         runtime.parse_device(self.device)

@@ -1,9 +1,15 @@
+import pickle
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import ernbench
+from ernbench.curves import figures
+from ernbench.curves.alignment import registration_of
 from ernbench.datasets.simulation import warped
+from tests.processes import ROOT
 
 
 def test_aligned_is_the_curve_after_its_warp(X):
@@ -53,6 +59,27 @@ def test_nothing_unobserved_reaches_a_mean_a_score_a_table_or_a_figure(method):
     assert scores["elastic_variance"] < 0.05 * scores["elastic_variance_before"]
     assert result.amplitude_distances.max() < 0.5 and result.phase_distances.max() < 0.2
     assert np.array_equal(result.to_frame().isna(), ~seen)
-    drawn = result.sketch()
+    drawn = figures.sketch(registration_of(result))
     assert np.array_equal(np.isnan(drawn["after"][:, 0]), ~seen)
     assert drawn["after_band"].max() < 0.05 and np.isnan(drawn["before"][5:, 0, 85:]).all()
+
+
+@pytest.mark.slow
+def test_a_large_result_does_not_follow_the_callers_array():
+    X = np.resize(warped(7, 1000, 0)[0], (7000, 1000))  # 56 MB
+    result = ernbench.align(X, "none", smoothing=0)
+    before = result.scores()
+    X[:] = 0
+    assert result.scores() == before
+
+
+def test_every_public_member_of_a_result_is_in_the_manual(X):
+    manual = (ROOT / "docs/aligning.md").read_text("utf-8")
+    public = [name for name in dir(ernbench.align(X, "none")) if not name.startswith("_")]
+    assert [name for name in public if not re.search(rf"`{name}[`(]", manual)] == []
+
+
+def test_a_result_and_its_components_can_be_sent_to_another_process(X):
+    components = ernbench.align(X).pca("phase")
+    again = pickle.loads(pickle.dumps(components))
+    assert again.transform(X) == pytest.approx(components.scores)

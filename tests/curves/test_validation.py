@@ -29,7 +29,7 @@ def test_nan_at_the_end_is_missing_where_there_are_other_gaps(X):
     with pytest.warns(DataNote) as notes:
         missing, padding = align(X), align(X, trailing_nan="padding")
     assert "read as missing" in str(notes[0].message)
-    assert (missing.curves.lengths[0], padding.curves.lengths[0]) == (64, 59)
+    assert (missing.table().duration[0], padding.table().duration[0]) == (63, 58)
 
 
 @pytest.mark.parametrize(("method", "harm"), [("dpa", 1e-4), ("elastic", 1e-3)])

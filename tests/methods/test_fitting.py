@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from sklearn.exceptions import NotFittedError
 
 from ernbench import align, make
 from ernbench.datasets.simulation import SHAPES, warped
+from ernbench.support import InvalidWarps
 from tests.families import FAMILIES
 from tests.measures import gap
 from tests.samples import GRID
@@ -45,3 +47,12 @@ def test_threads_and_batches_do_not_matter():
     one, two = (make(n_jobs=jobs).fit(X) for jobs in (1, 2))
     assert gap(one.warps(X), two.warps(X)) < 1e-4
     assert gap(np.vstack([one.warps(X[:3]), one.warps(X[3:])]), one.warps(X)) == 0
+
+
+def test_a_model_whose_second_fit_failed_is_not_fitted(X, monkeypatch):
+    model = make("dpa").fit(X)
+    monkeypatch.setattr(type(model), "find_batch_warps", lambda self, batch: np.zeros(3))
+    with pytest.raises(InvalidWarps):
+        model.fit(2 * X)
+    with pytest.raises(NotFittedError):
+        model.transform(X)

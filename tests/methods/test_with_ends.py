@@ -6,6 +6,8 @@ import pytest
 import ernbench
 from ernbench import align
 from ernbench.contract import check_method
+from ernbench.curves import figures
+from ernbench.curves.alignment import registration_of
 from ernbench.datasets.simulation import warped
 from ernbench.geometry.warps import identity
 from tests.samples import GRID, seasons
@@ -80,7 +82,9 @@ def test_awkward_curves_give_finite_results(method, ends, kind):
     parts = [result.aligned, result.template, result.inverse_warps, result.amplitude_distances]
     parts += [result.phase_distances, result.aligned_derivative, list(result.scores().values())]
     assert all(np.isfinite(part).all() for part in parts) and result.observed.any(axis=1).all()
-    assert (np.diff(result.warps) >= 0).all() and result.sketch()["after"].size
+    assert (np.diff(result.warps) >= 0).all() and figures.sketch(registration_of(result))[
+        "after"
+    ].size
     if kind == "same":
         assert result.warps == pytest.approx(identity(4, 30))
 

@@ -145,6 +145,8 @@ class Open(Ends):
 
 def observed_mean(values: np.ndarray, observed: np.ndarray) -> np.ndarray:
     """The mean curve, over the (n, T) points that were observed. Where none was, it is bridged."""
+    if observed.all():
+        return values.mean(axis=0)
     counts = observed.sum(axis=0)
     in_each_channel = observed[:, None] if values.ndim == 3 else observed
     mean = values.sum(axis=0, where=in_each_channel) / np.maximum(counts, 1)

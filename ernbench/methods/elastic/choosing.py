@@ -36,7 +36,7 @@ _BENT = 0.1  # radians more than is usual: a warp that needs this is hiding a mi
 _SIMPLER = 1.5  # periodic ends leave nothing out, so they win unless they leave this much more
 
 
-class Reading(NamedTuple):
+class EndsFit(NamedTuple):
     """How well some ends explain each curve."""
 
     misfits: np.ndarray  # the share of the variance that is left
@@ -51,7 +51,7 @@ class Reading(NamedTuple):
         ends: Ends,
         shape: np.ndarray,
         shares: np.ndarray,
-    ) -> "Reading":
+    ) -> "EndsFit":
         """A warp can hurry past a misfit in the curve's time or in the template's, so both count.
 
         `shares` are the curves' durations over that of the template.
@@ -72,7 +72,7 @@ class Reading(NamedTuple):
         misfits = np.where(covered.mean(axis=1) >= _LEAST_COVERED, misfits, 1.0)
         return cls(misfits, is_cut & is_plain, is_on_time)
 
-    def beats(self, pinned: "Reading", times: float) -> bool:
+    def beats(self, pinned: "EndsFit", times: float) -> bool:
         """Whether these ends fit the set well, and some curves this many times better than pinned
         ones do. One curve is enough where its duration bears that out."""
         helped = (
@@ -83,13 +83,13 @@ class Reading(NamedTuple):
         is_borne_out = in_all < _IN_ALL[1] and (helped & self.is_on_time).any()
         return bool(np.median(self.misfits) < _WELL and (are_several or is_borne_out))
 
-    def promises(self, pinned: "Reading") -> bool:
+    def promises(self, pinned: "EndsFit") -> bool:
         """`beats`, for a quick look, which finds a few poor fits in most sets."""
         plain = (pinned.misfits > _WELL) & (_PLAINLY * self.misfits < pinned.misfits)
         return bool(plain.any()) and self.beats(pinned, _PROMISING)
 
 
-def choose(batch: Batch, template: np.ndarray | None, read: Callable[[Ends], Reading]) -> Ends:
+def choose(batch: Batch, template: np.ndarray | None, read: Callable[[Ends], EndsFit]) -> Ends:
     """`batch` and `template` are prepared with pinned ends. `read` aligns in full."""
     if not (candidates := _promising(batch, template)):
         return PINNED
@@ -126,9 +126,9 @@ def _promising(batch: Batch, template: np.ndarray | None) -> list[Ends]:
     reference, shape, values, q = q[row], values[row], values[: len(shares)], q[: len(shares)]
     penalty = _PENALTY * float(inner(reference, reference)) + 1e-9
 
-    def reading(ends: Ends) -> Reading:
+    def reading(ends: Ends) -> EndsFit:
         warps = Search(5, penalty, ends=ends, prices=_PRICES).valued(reference, q).warps
-        return Reading.of(values, warps, ends, shape, shares)
+        return EndsFit.of(values, warps, ends, shape, shares)
 
     pinned = reading(PINNED)
     if pinned.misfits.max() <= _MISFIT:
@@ -139,12 +139,12 @@ def _promising(batch: Batch, template: np.ndarray | None) -> list[Ends]:
     return found
 
 
-def _turned(values: np.ndarray, shape: np.ndarray) -> Reading:
+def _turned(values: np.ndarray, shape: np.ndarray) -> EndsFit:
     """Under the best rigid turn, to half a sample."""
     length = shape.shape[1]
     products = 2 * irfft((rfft(values) * rfft(shape).conj()).sum(axis=1), 2 * length) / length
     sizes = inner(values, values) * inner(shape, shape) + 1e-300
-    return Reading(1 - products.max(axis=1) ** 2 / sizes)
+    return EndsFit(1 - products.max(axis=1) ** 2 / sizes)
 
 
 def _misfits(first: np.ndarray, second: np.ndarray, seen: np.ndarray) -> np.ndarray:

@@ -7,25 +7,25 @@ import numpy as np
 from pydantic import Field
 from sklearn.base import clone
 
+from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Batch, Preparation
 from ernbench.geometry.dp.search import Search, choose
 from ernbench.geometry.ends import OPEN, PINNED, Ends
 from ernbench.geometry.srvf import srvf
 from ernbench.geometry.warps import compose, framed, identity, resample, unframed
 from ernbench.methods import fitting, landmarks
+from ernbench.methods.base import Learnt, Warps
 from ernbench.methods.elastic import choosing, estimator, placing
-from ernbench.methods.elastic.choosing import Reading
+from ernbench.methods.elastic.choosing import EndsFit
 from ernbench.methods.elastic.estimator import Estimate
 from ernbench.methods.elastic.loosening import Loosened
 from ernbench.methods.elastic.placing import Placer
 from ernbench.methods.elastic.sample import Sample, Shown
 from ernbench.methods.elastic.searching import Searcher
-from ernbench.methods.fitting import Flagged, Target
 from ernbench.methods.options import NonNegative
 from ernbench.methods.pins import Pins
 from ernbench.methods.saving import from_dict
 from ernbench.methods.srvf_search import SearchOptions
-from ernbench.methods.with_ends import Prepare
 from ernbench.support import thread_count
 
 _WORKING_LENGTHS, _CELLS_A_BANDWIDTH = (256, 32_768), 2.0
@@ -55,21 +55,21 @@ class Elastic(SearchOptions):
     robust = True
     chunk_values = 1 << 13
 
-    def prepared(self, prepare: Prepare) -> Batch:
+    def training_batch(self, curves: Curves) -> Batch:
         if self.ends != "auto" or self.period:
-            return super().prepared(prepare)
-        pinned = self.under(prepare, PINNED)
+            return super().training_batch(curves)
+        pinned = self.batch_with_ends(curves, PINNED)
         if pinned.curves.landmarks is not None:
             return pinned
         batches, given = {PINNED: pinned}, self.given_template(pinned.preparation)
 
-        def read(ends: Ends) -> Reading:
-            batch = batches[ends] = batches.get(ends) or self.under(prepare, ends)
+        def read(ends: Ends) -> EndsFit:
+            batch = batches[ends] = batches.get(ends) or self.batch_with_ends(curves, ends)
             return clone(self)._reading(batch.drawn(_TO_CHOOSE_ENDS))
 
         return batches[choosing.choose(pinned, pinned.preparation(given) if given else None, read)]
 
-    def learn_batch(self, batch: Batch, y: np.ndarray | None) -> Target:
+    def learn_batch(self, batch: Batch, y: np.ndarray | None) -> Learnt:
         preparation, some = batch.preparation, _some_of(batch)
         searcher = replace(self._searcher(preparation), threads=thread_count(self.n_jobs))
         template, given = None, None
@@ -88,12 +88,12 @@ class Elastic(SearchOptions):
         if preparation.length > 2:  # two samples have no warp but one
             sample = self._framed(some, shown, placed)[0]
             self.estimate_, self.history_ = estimator.learn(searcher, sample)
-        return Target(template, curve, _CHOICES[self._freedom])
+        return Learnt(template, curve, _CHOICES[self._freedom])
 
-    def find_batch_warps(self, batch: Batch) -> Flagged:
+    def find_batch_warps(self, batch: Batch) -> Warps:
         n, _, length = batch.values.shape
         if self.estimate_ is None:
-            return Flagged(identity(n, length), np.zeros(n, bool))
+            return Warps(identity(n, length))
         shown, placer, search = self._shown(batch), self.placer_, self._coarse_search(batch)
         placed = placer.roughly(search, shown) if placer else None
         sample, frames = self._framed(batch, shown, placed)
@@ -103,7 +103,8 @@ class Elastic(SearchOptions):
         if placer and batch.marks is None:
             warps = placer.loosened(search, shown, warps, self.estimate_)
             warps[odd] = (identity(*warps.shape) / batch.shares)[odd]
-        return Flagged(self.limited(batch, resample(warps, length)), odd)
+        reasons = np.where(odd, "blank or unlike the rest", "")
+        return Warps(self.limited(batch, resample(warps, length)), flag_reasons=reasons)
 
     def distance(self, X: Any, t: Any = None) -> np.ndarray:
         """The amplitude distance to the template."""
@@ -125,13 +126,13 @@ class Elastic(SearchOptions):
     def _freedom(self) -> str:
         return self.estimate_.freedom if self.estimate_ else "none"
 
-    def _reading(self, batch: Batch) -> Reading:
+    def _reading(self, batch: Batch) -> EndsFit:
         """Learn from the curves, and say how well that explains them."""
-        ends, given = batch.preparation.ends, self.learn_batch(batch, None).curve
-        warps = ends.checked(self.find_batch_warps(batch).warps, batch.values.shape[::2])
+        ends, given = batch.preparation.ends, self.learn_batch(batch, None).given_template
+        warps = ends.checked(self.find_batch_warps(batch).values, batch.values.shape[::2])
         shape = ends.level_mean(ends.warp(batch.values, warps), warps)
         shape = batch.preparation(given)[0] if given else shape
-        return Reading.of(batch.values, warps, ends, shape, np.ravel(batch.shares))
+        return EndsFit.of(batch.values, warps, ends, shape, np.ravel(batch.shares))
 
     def _searcher(self, preparation: Preparation) -> Searcher:
         is_long = self.search == "auto" and _working_length(preparation) > _EXACT_UP_TO

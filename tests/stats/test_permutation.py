@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from ernbench.analysis import permuting
+from ernbench.stats import permutation
 
 
 def test_p_values_match_the_enumeration_of_all_labellings():
@@ -22,6 +22,6 @@ def test_p_values_match_the_enumeration_of_all_labellings():
     ]
     statistics = np.square(gaps) / (variance + 1.5 * variance.mean())
     expected = (statistics.max(axis=1)[:, None] >= statistics[0] - 1e-12).mean(axis=0)
-    assert permuting.test(permuting.Design.of(groups, None), values, every).p == pytest.approx(
+    assert permutation.test(permutation.Design.of(groups, None), values, every).p == pytest.approx(
         expected
     )

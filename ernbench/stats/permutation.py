@@ -64,31 +64,50 @@ class Test(NamedTuple):
 
 def test(design: Design, values: np.ndarray, shuffles: np.ndarray) -> Test:
     """`values` is (n, channels, T), with NaN where nothing was observed."""
+    standardised, observed = _standardised(design, values)
+    largest = np.empty(len(shuffles))
+    statistics = np.empty(0)
+    for rows in chunks(len(shuffles), standardised.shape[1], values=1 << 18):
+        between = _between_groups(standardised, observed, shuffles[rows], design.groups.max() + 1)
+        largest[rows] = between.max(axis=1)
+        if rows.start == 0:  # the first shuffle has the true groups
+            statistics = between[0]
+    smaller = np.searchsorted(np.sort(largest), statistics * (1 - _ROUNDING) - _ROUNDING)
+    return Test(1 - smaller / len(largest), statistics)
+
+
+def _standardised(design: Design, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(units, points) values about their block's mean and over their spread, with 0 where they
+    were not observed; and where they were."""
     units = design.means(values.reshape(len(values), -1))
     blocks = np.zeros(len(units), int) if design.blocks is None else design.blocks
     centred = units - _means(units, blocks, blocks.max() + 1)[blocks]
-    seen, count = ~np.isnan(centred), design.groups.max() + 1
-    size = np.abs(np.nan_to_num(units)).reshape(len(units), *values.shape[1:]).max(axis=(0, 2))
-    centred = np.where(seen, centred, 0.0)
-    variances = (np.square(centred).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)).reshape(
-        values.shape[1:]
-    )
-    least = _FLOOR * variances.mean(axis=1) + np.square(_ROUNDING * size) + 1e-300
-    scaled, is_whole = centred / np.sqrt(variances + least[:, None]).ravel(), seen.all()
-    largest, first = np.empty(len(shuffles)), None
-    for rows in chunks(len(shuffles), scaled.shape[1], values=1 << 18):
-        explained, rest, others = 0.0, 0.0, seen.sum(axis=0)
-        for group in range(1, count):
-            members = (shuffles[rows] == group).astype(float)
-            sums, sizes = members @ scaled, members[:1].sum() if is_whole else members @ seen
-            explained = explained + np.square(sums) / np.maximum(sizes, 1)
-            rest, others = rest - sums, others - sizes  # of group 0, since all sum to zero
-        explained = explained + np.square(rest) / np.maximum(others, 1)
-        largest[rows] = np.max(explained, axis=1)
-        first = np.asarray(explained)[0] if first is None else first
-    assert first is not None
-    below = np.searchsorted(np.sort(largest), first * (1 - _ROUNDING) - _ROUNDING)
-    return Test(1 - below / len(largest), first)
+    observed = ~np.isnan(centred)
+    centred = np.where(observed, centred, 0.0)
+    variances = np.square(centred).sum(axis=0) / np.maximum(observed.sum(axis=0), 1)
+    variances = variances.reshape(values.shape[1:])
+    magnitudes = np.abs(np.nan_to_num(units)).reshape(-1, *values.shape[1:]).max(axis=(0, 2))
+    floors = _FLOOR * variances.mean(axis=1) + np.square(_ROUNDING * magnitudes) + 1e-300
+    return centred / np.sqrt(variances + floors[:, None]).ravel(), observed
+
+
+def _between_groups(
+    centred: np.ndarray, observed: np.ndarray, shuffles: np.ndarray, groups: int
+) -> np.ndarray:
+    """The sum of squares between groups, by shuffle and point.
+
+    Group 0 needs no product of its own, since the sums of all groups add up to zero.
+    """
+    is_complete = observed.all()
+    squares = first_sums = np.zeros(())
+    first_sizes = observed.sum(axis=0)
+    for group in range(1, groups):
+        members = (shuffles == group).astype(float)
+        sums = members @ centred
+        sizes = members[0].sum() if is_complete else members @ observed
+        squares = squares + np.square(sums) / np.maximum(sizes, 1)
+        first_sums, first_sizes = first_sums - sums, first_sizes - sizes
+    return squares + np.square(first_sums) / np.maximum(first_sizes, 1)
 
 
 def group_means(design: Design, values: np.ndarray) -> np.ndarray:

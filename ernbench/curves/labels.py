@@ -23,7 +23,8 @@ def by_curve(curves: Curves, given: Any, name: str) -> np.ndarray:
     labels = np.array(given, object)
     if labels.shape != (len(curves),):
         raise InputError(f"{name} needs one label for each of the {len(curves)} curves.")
-    if (missing := [pd.isna(label) or label == "" for label in labels]).count(True):
+    missing = [pd.isna(label) or label == "" for label in labels]
+    if any(missing):
         raise InputError(f"{curves.name(missing.index(True))} has no {name.removesuffix('s')}.")
     return labels
 

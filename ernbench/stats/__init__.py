@@ -1,0 +1,1 @@
+"""Statistics of aligned curves, as functions of arrays."""
