@@ -14,8 +14,8 @@ from ernbench import records
 from ernbench.datasets import annotated
 from ernbench.datasets.simulation import warped
 from ernbench.geometry.warps import resample
+from ernbench.harness.data_specs import data_specs
 from ernbench.harness.datasets import load_splits
-from ernbench.harness.locating import data_specs
 from ernbench.harness.suite import load_suite
 from ernbench.harness.tasks import tasks
 from ernbench.report.results import gather

@@ -12,8 +12,8 @@ from pathlib import Path
 import pandas as pd
 
 import ernbench
+from ernbench.harness.data_specs import data_specs
 from ernbench.harness.datasets import load_splits
-from ernbench.harness.locating import data_specs
 from ernbench.harness.suite import load_suite
 
 SUITE = load_suite([f"suite={Path(__file__).resolve().parents[1] / 'results/dtan-check.yaml'}"])

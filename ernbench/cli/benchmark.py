@@ -80,7 +80,7 @@ def tune(
 
     from ernbench.analysis.tuning import best
     from ernbench.harness import shipped
-    from ernbench.harness.validating import as_stored
+    from ernbench.harness.tuning import as_stored
     from ernbench.methods.registry import make
     from ernbench.support import options_text
 
@@ -140,7 +140,7 @@ def list_names(
 
 def fetch(settings: Settings = None) -> None:
     """Download a suite's data sets and run nothing, for machines that will be offline."""
-    from ernbench.harness.locating import data_specs
+    from ernbench.harness.data_specs import data_specs
     from ernbench.harness.suite import load_suite
 
     suite = load_suite(settings or [])

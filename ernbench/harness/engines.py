@@ -12,8 +12,8 @@ from typing import Any
 
 from joblib import cpu_count  # which obeys a container's quota
 
+from ernbench.harness.data_specs import members
 from ernbench.harness.job import Job, Outcome
-from ernbench.harness.locating import members
 from ernbench.harness.suite import Suite
 from ernbench.harness.supervisor import Interrupted, Supervisor, default_memory
 from ernbench.support import InputError

@@ -13,7 +13,7 @@ from ernbench.records import digest
 from ernbench.support import file_digest
 
 OURS = ("ernbench", "ernbench_baselines")
-_SCORING = ("ernbench.harness.validating", "ernbench.harness.classifying")
+_SCORING = ("ernbench.harness.tuning", "ernbench.harness.accuracy")
 _LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from ernbench.analysis.scoring import Convention, as_warps, direction_note
-from ernbench.harness.aligning import Solution
+from ernbench.harness.data_specs import data_specs
 from ernbench.harness.datasets import Split, load_splits
 from ernbench.harness.job import WARPS_SUFFIX, DataSpec, Job
-from ernbench.harness.locating import data_specs
+from ernbench.harness.solutions import Solution
 from ernbench.harness.suite import Suite
 from ernbench.harness.tasks import Task, tasks
 from ernbench.io.companions import read_warps

@@ -8,9 +8,9 @@ from ernbench import records
 from ernbench.analysis.classifier import MOST_FOLDS
 from ernbench.datasets.planted import COPIES, MOST_SAMPLES
 from ernbench.harness import fingerprint
+from ernbench.harness.data_specs import data_specs
 from ernbench.harness.entries import method_specs
 from ernbench.harness.job import WARPS_SUFFIX, DataSpec, Job, MethodSpec
-from ernbench.harness.locating import data_specs
 from ernbench.harness.suite import Method, Suite
 from ernbench.support import unknown
 

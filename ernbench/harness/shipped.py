@@ -7,10 +7,10 @@ from typing import Any
 
 from ernbench.analysis import tuning
 from ernbench.datasets import archive
+from ernbench.harness.data_specs import data_specs
 from ernbench.harness.datasets import Split, load_splits
-from ernbench.harness.locating import data_specs
 from ernbench.harness.suite import Suite
-from ernbench.harness.validating import validated, validation_sets
+from ernbench.harness.tuning import validated, validation_sets
 from ernbench.methods.registry import make
 
 STORED = Path(__file__).with_suffix(".json")

@@ -25,15 +25,15 @@ from sklearn.base import clone
 
 from ernbench.analysis.tuning import Try, best, space_of
 from ernbench.harness import fingerprint
-from ernbench.harness.aligning import fit_and_align, run_tasks
-from ernbench.harness.classifying import classify
+from ernbench.harness.accuracy import classify
 from ernbench.harness.datasets import Split, load_splits
 from ernbench.harness.job import DataSpec, Job, MethodSpec
 from ernbench.harness.outside import read_solution
+from ernbench.harness.solutions import fit_and_align, run_tasks
 from ernbench.harness.suite import FEW_TRIES
 from ernbench.harness.tasks import tasks
 from ernbench.harness.timing import timed, warm_up
-from ernbench.harness.validating import as_stored, validated, validation_sets
+from ernbench.harness.tuning import as_stored, validated, validation_sets
 from ernbench.methods.aligner import Aligner
 from ernbench.methods.registry import make
 from ernbench.records import Record, plain

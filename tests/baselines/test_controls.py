@@ -3,8 +3,8 @@ from scipy.stats import gmean
 
 import ernbench
 from ernbench.datasets import annotated
+from ernbench.harness.data_specs import data_specs
 from ernbench.harness.datasets import load_splits
-from ernbench.harness.locating import data_specs
 from ernbench.harness.suite import load_suite
 from ernbench.harness.tasks import tasks
 from ernbench.methods.registry import methods

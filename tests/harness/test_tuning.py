@@ -7,7 +7,7 @@ import pytest
 
 from ernbench.datasets import annotated
 from ernbench.harness.datasets import load_splits
-from ernbench.harness.validating import validation_sets
+from ernbench.harness.tuning import validation_sets
 from ernbench.records import load_run
 from tests.runs import MINE, RUN, jobs
 from tests.samples import write_dataset

@@ -10,9 +10,9 @@ import numpy as np
 from sklearn.base import clone
 
 from ernbench.analysis import tuning
-from ernbench.harness.aligning import true_error
 from ernbench.harness.datasets import Split, load_splits
 from ernbench.harness.job import DataSpec
+from ernbench.harness.solutions import true_error
 from ernbench.harness.tasks import tasks
 from ernbench.methods.aligner import Aligner
 from ernbench.records import plain
