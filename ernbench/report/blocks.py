@@ -8,7 +8,8 @@ import numpy as np
 
 GAP = "n/a"
 PINCHED = "†"
-LOWER, HIGHER = " ↓", " ↑"  # which is better
+LOWER = " ↓"  # ends the heading of a column in which lower is better
+HIGHER = " ↑"
 ABOUT_PINCHING = (
     f"{PINCHED} marks a variance that fell while the elastic variance rose, or kept over half of "
     "its size and twice the variance's ratio. That is the sign of pinching, though smooth warps of "
@@ -21,7 +22,7 @@ class Bold(str):
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     name: str  # of its LaTeX file
     caption: str
     header: list[str]
@@ -47,7 +48,7 @@ class Picture:
     linked: bool = False  # the page loads it from its file, and does not hold it
 
 
-Block = str | Table | Picture
+Block = str | ReportTable | Picture
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,8 @@ class Section:
     terminal: bool = False  # its text is printed there too
 
     @property
-    def tables(self) -> list[Table]:
-        return [block for block in self.blocks if isinstance(block, Table)]
+    def tables(self) -> list[ReportTable]:
+        return [block for block in self.blocks if isinstance(block, ReportTable)]
 
     @property
     def pictures(self) -> list[Picture]:
@@ -78,8 +79,9 @@ def figure(value: float, sd: float = np.nan, digits: int = 4) -> str:
 
 
 def best_in_bold(texts: list[str], values: Any, highest: bool = False) -> list[str]:
-    values = np.asarray(values, float) * (-1 if highest else 1)
-    if np.isfinite(values).sum() < 2:
+    values = np.asarray(values, float)
+    losses = -values if highest else values
+    if np.isfinite(losses).sum() < 2:
         return texts
-    best = np.isclose(values, np.nanmin(values), rtol=1e-9, atol=0)
+    best = np.isclose(losses, np.nanmin(losses), rtol=1e-9, atol=0)
     return [Bold(text) if is_best else text for text, is_best in zip(texts, best, strict=True)]

@@ -11,21 +11,21 @@ from ernbench.report.blocks import (
     ABOUT_PINCHING,
     HIGHER,
     LOWER,
-    PINCHED,
     Block,
     Picture,
+    ReportTable,
     Section,
-    Table,
     best_in_bold,
     figure,
 )
 from ernbench.report.figures import picture
 from ernbench.report.merging import budget_text, budgets
-from ernbench.report.results import RATIOS, Results, geometric_mean, looks_pinched
+from ernbench.report.results import RATIOS, Results, geometric_mean, pinch_mark
 from ernbench.report.statistics import ALPHA, RANKED, Group, Ranking, mean_of_fields, slug
 from ernbench.support import counted
 
-_FEWEST_FOR_PICTURES, _MOST_NAMED = 3, 2  # data sets
+_FEWEST_FOR_PICTURES = 3  # data sets
+_MOST_NAMED = 2  # data sets in a title; more are only counted
 
 
 def title(results: Results, group: Group) -> str:
@@ -38,16 +38,21 @@ def title(results: Results, group: Group) -> str:
 
 def answer(results: Results, group: Group, suffix: str, terms: str, folded: bool) -> Section:
     """The ranking with its intervals, and quality against time."""
-    blocks: list[Block] = [verdicts.answer(results, own) for own in group.rankings.values()]
+    blocks: list[Block] = [verdicts.answer(results, ranking) for ranking in group.rankings.values()]
     blocks += verdicts.caveats(results, group)
     for ranking in filter(_has_pairs, group.rankings.values()):
         caption = (
             f"Mean {RANKED[ranking.score]}. A bar is the 95% interval of the method's gap to "
             f"{ranking.anchor}; where it crosses the line, that gap could be chance."
         )
-        name, options = f"ranking-{slug(ranking.score)}{suffix}", {"methods": results.palette}
-        blocks.append(picture(name, caption, figures.means, ranking, narrow=True, **options))
-    summary = (_summary if group.rankings else variances)(results, group, suffix, terms)
+        name = f"ranking-{slug(ranking.score)}{suffix}"
+        blocks.append(
+            picture(name, caption, figures.means, ranking, narrow=True, methods=results.palette)
+        )
+    if group.rankings:
+        summary = _summary(results, group, suffix, terms)
+    else:
+        summary = variances(results, group, suffix, terms)
     blocks.append(replace(summary, name=f"summary{suffix}", terminal=not folded))
     for k, (machine, times) in enumerate(results.times.groupby("machine"), 1):
         blocks += _pareto(results, group, machine, times, f"pareto-{k}{suffix}")
@@ -58,7 +63,8 @@ def evidence(results: Results, group: Group, suffix: str) -> list[Block]:
     """The tests of one comparison, pair by pair."""
     blocks: list[Block] = []
     for ranking in filter(_has_pairs, group.rankings.values()):
-        name, count = RANKED[ranking.score], len(ranking.values)
+        name = RANKED[ranking.score]
+        count = len(ranking.values)
         stem = slug(ranking.score) + suffix
         text = f"{title(results, group)}: tests on {name} cover {counted(count, ranking.unit)}."
         if not np.isnan(ranking.friedman):
@@ -89,7 +95,8 @@ def _heading(score: str) -> str:
 
 def _effect(ranking: Ranking, a: str, b: str) -> str:
     form = "{:#.3g}" if ranking.score in RATIOS else "{:+.3f}"
-    return "{} ({} to {})".format(*(form.format(x).rstrip(".") for x in ranking.effect(a, b)))
+    mean, low, high = (form.format(value).rstrip(".") for value in ranking.effect(a, b))
+    return f"{mean} ({low} to {high})"
 
 
 def _in_order(group: Group) -> list[str]:
@@ -97,8 +104,9 @@ def _in_order(group: Group) -> list[str]:
     return next((ranking.order for ranking in group.rankings.values()), group.methods)
 
 
-def _summary(results: Results, group: Group, suffix: str, terms: str) -> Table:
-    methods, tries = _in_order(group), results.tries()
+def _summary(results: Results, group: Group, suffix: str, terms: str) -> ReportTable:
+    methods = _in_order(group)
+    tries = results.tries()
     done = (results.matrix("status").loc[group.datasets, methods] == "ok").sum()
     columns = [
         ["Method", *map(results.as_classifier, methods)],
@@ -108,90 +116,118 @@ def _summary(results: Results, group: Group, suffix: str, terms: str) -> Table:
     for score, ranking in group.rankings.items():
         columns.append([_heading(score), *_best_of(ranking.means[methods], score)])
         if _has_pairs(ranking):
-            gaps = [_effect(ranking, m, ranking.anchor) * (m != ranking.anchor) for m in methods]
-            columns.append([f"{'Over' if score in RATIOS else 'Minus'} {ranking.anchor}", *gaps])
+            anchor = ranking.anchor
+            heading = f"Over {anchor}" if score in RATIOS else f"Minus {anchor}"
+            gaps = ["" if m == anchor else _effect(ranking, m, anchor) for m in methods]
+            columns.append([heading, *gaps])
         columns.append([f"Rank{LOWER}", *_best_of(ranking.ranks[methods], "rank")])
-    counts = [f"{RANKED[s]}, {counted(len(r.values), r.unit)}" for s, r in group.rankings.items()]
-    caption = (
-        f"Means and mean ranks over what all these methods finished ({'; '.join(counts)}). "
-        + "Errors are geometric means of ratios to the unaligned. "
-        * bool(group.rankings.keys() & RATIOS)
-        + "Brackets hold 95% intervals. Tries are the number of settings that a method chose "
-        + f"among. {terms}"
-    )
-    if changed := [f"{m} ({own})" for m, own in results.changes().items() if m in methods]:
-        caption += f" Not at their defaults: {'; '.join(changed)}."
     header, *rows = map(list, zip(*columns, strict=True))
-    return Table(f"summary{suffix}", caption, header, rows)
+    return ReportTable(f"summary{suffix}", _summary_caption(results, group, terms), header, rows)
+
+
+def _summary_caption(results: Results, group: Group, terms: str) -> str:
+    counts = [
+        f"{RANKED[score]}, {counted(len(ranking.values), ranking.unit)}"
+        for score, ranking in group.rankings.items()
+    ]
+    caption = f"Means and mean ranks over what all these methods finished ({'; '.join(counts)}). "
+    if any(score in RATIOS for score in group.rankings):
+        caption += "Errors are geometric means of ratios to the unaligned. "
+    caption += (
+        "Brackets hold 95% intervals. Tries are the number of settings that a method chose "
+        f"among. {terms}"
+    )
+    changed = [
+        f"{method} ({options})"
+        for method, options in results.changes().items()
+        if method in group.methods
+    ]
+    if changed:
+        caption += f" Not at their defaults: {'; '.join(changed)}."
+    return caption
 
 
 def _best_of(values: pd.Series, score: str) -> list[str]:
     return best_in_bold([figure(v, digits=3) for v in values], values, score == "accuracy")
 
 
-def variances(results: Results, group: Group, suffix: str, terms: str) -> Table:
+def variances(results: Results, group: Group, suffix: str, terms: str) -> ReportTable:
     methods = _in_order(group)
     defined = results.matrix("centred_ratio").loc[group.datasets, methods].dropna().index
-    ratios = [
+    uncentred, centred, elastic = (
         mean_of_fields(name, results.matrix(name).loc[defined, methods], results.fields)
         for name in ("variance_ratio", "centred_ratio", "elastic_ratio")
-    ]
-    rows = [
-        [m, *(figure(r[m], digits=3) + PINCHED * looks_pinched(r[m], ratios[2][m]) for r in ratios)]
-        for m in methods
-    ]
+    )
+    rows = []
+    for method in methods:
+        ratios = [uncentred[method], centred[method], elastic[method]]
+        texts = [figure(ratio, digits=3) + pinch_mark(ratio, elastic[method]) for ratio in ratios]
+        rows.append([method, *texts])
     caption = (
         f"Variances over the unaligned: geometric means over {counted(len(defined), 'data set')}, "
         f"in which fields weigh equally. No winner is declared on them. {ABOUT_PINCHING} {terms}"
     )
     header = ["Method", "Variance", "Centred", "Elastic"]
-    return Table(f"variances{suffix}", caption, header, rows)
+    return ReportTable(f"variances{suffix}", caption, header, rows)
 
 
 def by_budget(results: Results) -> Section:
     """What tuning is worth to each method."""
-    section, levels = Section("Untuned and tuned"), results.by_budget
-    for score in RANKED if levels else []:
+    section = Section("Untuned and tuned")
+    if not results.by_budget:
+        return section
+    for score in RANKED:
         values = results.matrix(score).dropna(axis=1, how="all").dropna()
         if values.empty:
             continue
-        shared = (own.matrix(score).reindex(values.index).dropna(axis=1) for own in levels.values())
-        wide = pd.concat([mean_of_fields(score, own, results.fields) for own in shared], axis=1)
+        means = []
+        for at_budget in results.by_budget.values():
+            shared = at_budget.matrix(score).reindex(values.index).dropna(axis=1)
+            means.append(mean_of_fields(score, shared, results.fields))
+        wide = pd.concat(means, axis=1)
         wide = wide.sort_values(wide.columns[-1], ascending=score != "accuracy", kind="stable")
-        rows = zip(wide.index, *(_best_of(own, score) for _, own in wide.items()), strict=True)
+        columns = [_best_of(column, score) for _, column in wide.items()]
+        rows = [list(row) for row in zip(wide.index, *columns, strict=True)]
         caption = (
             f"Mean {RANKED[score]} at each budget, over the {counted(len(values), 'data set')} on "
             f"which all have a figure. {'Higher' if score == 'accuracy' else 'Lower'} is better."
         )
-        header = ["Method", *(budget_text(level).capitalize() for level in levels)]
+        header = ["Method", *(budget_text(budget).capitalize() for budget in results.by_budget)]
         name = f"tuning-{slug(score)}"
-        section.blocks.append(Table(name, caption, header, [*map(list, rows)], terminal=True))
+        section.blocks.append(ReportTable(name, caption, header, rows, terminal=True))
     return section
 
 
-def _tests(ranking: Ranking, name: str) -> Table:
-    """Every pair or, where no test could tell, one method against each of the others."""
-    wins, count, can_tell = ranking.wins, len(ranking.values), ranking.least_p <= ALPHA
-    rows = [
-        [a, b, str(wins.loc[a, b]), str(count - wins.loc[a, b] - wins.loc[b, a])]
-        + [str(wins.loc[b, a]), _effect(ranking, a, b)]
-        + [f"{ranking.holm.loc[a, b]:.3g}"] * can_tell
-        for a, b in ranking.pairs(every=can_tell)
-    ]
+def _tests(ranking: Ranking, name: str) -> ReportTable:
+    """Every pair. Where no test could be significant, one method against each of the others."""
+    count = len(ranking.values)
+    can_tell = ranking.least_p <= ALPHA
+    rows = []
+    for a, b in ranking.pairs(every=can_tell):
+        wins, losses = ranking.wins.loc[a, b], ranking.wins.loc[b, a]
+        ties = count - wins - losses
+        row = [a, b, str(wins), str(ties), str(losses), _effect(ranking, a, b)]
+        if can_tell:
+            row.append(f"{ranking.holm.loc[a, b]:.3g}")
+        rows.append(row)
     effect = "Ratio" if ranking.score in RATIOS else "Difference"
     caption = (
         f"Pairs of methods on {RANKED[ranking.score]} over {count} {ranking.unit}s. The mean "
         f"{effect.lower()} has a 95% interval, which is not corrected for the number of pairs."
-    ) + " p is of a two-sided Wilcoxon signed-rank test, with Holm's correction." * can_tell
-    header = ["Method", "Against", "Wins", "Ties", "Losses", effect] + ["p"] * can_tell
-    return Table(name, caption, header, rows, 2)
+    )
+    header = ["Method", "Against", "Wins", "Ties", "Losses", effect]
+    if can_tell:
+        caption += " p is of a two-sided Wilcoxon signed-rank test, with Holm's correction."
+        header.append("p")
+    return ReportTable(name, caption, header, rows, labels=2)
 
 
 def _pareto(
     results: Results, group: Group, machine: Any, times: pd.DataFrame, name: str
 ) -> list[Picture]:
-    if (score := next(iter(group.rankings), None)) is None:
+    if not group.rankings:
         return []
+    score = next(iter(group.rankings))
     methods = [m for m in group.methods if m not in results.in_role("control")]
     costs = ["align_seconds", "total_seconds"]
     wide = times.droplevel("machine")[[score, *costs]].dropna().unstack().reindex(group.datasets)

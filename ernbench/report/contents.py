@@ -11,17 +11,19 @@ import numpy as np
 from ernbench.plots import panels
 from ernbench.records import FAILURES, Record, digest, file_name
 from ernbench.report import comparison, figures, tables
-from ernbench.report.blocks import ABOUT_PINCHING, Block, Picture, Section, Table
+from ernbench.report.blocks import ABOUT_PINCHING, Block, Picture, ReportTable, Section
 from ernbench.report.merging import budget_text, budgets, machine
-from ernbench.report.published import Figure
+from ernbench.report.published import PublishedAccuracy
 from ernbench.report.results import Results
 from ernbench.report.scaling import scaling
 from ernbench.report.settings import settings, sweeps
 from ernbench.report.statistics import groups
 from ernbench.support import counted, listing
 
-_MOST_BARS, _MOST_COLOURS = 12, 16  # data sets, and methods
-_OPEN_CURVES, _HELD_CURVES = 2, 12  # figures of curves that the page shows at once, and holds
+_MOST_BARS = 12  # data sets in the bar chart
+_MOST_COLOURS = 16  # methods in the bar chart
+_OPEN_CURVES = 2  # data sets whose first figure of curves is not folded away
+_HELD_CURVES = 12  # figures of curves that the page embeds; it links to the rest
 _ROWS_A_FIGURE = 9  # more would not fit a page, and a PDF's memory grows with their square
 _PROTOCOLS = {
     "inductive": "inductive (fit on the training split, score the test split)",
@@ -43,7 +45,9 @@ _SCORES = (
 
 
 def sections(
-    results: Results, sketches: dict[str, Path], published: dict[str, dict[str, Figure]] | None
+    results: Results,
+    sketches: dict[str, Path],
+    published: dict[str, dict[str, PublishedAccuracy]] | None,
 ) -> list[Section]:
     """`sketches` holds the file of each record's curves, by its key."""
     terms = _terms(results)
@@ -51,15 +55,16 @@ def sections(
     tests: list[Block] = []
     variances = []
     for part in results.apart:
-        compared, own_terms = groups(part), _terms(part)
+        compared = groups(part)
+        part_terms = _terms(part)
         for group in compared:
-            suffix = f"-{len(answers) + 1}" * bool(answers)
-            widest = max(compared, key=lambda own: len(own.methods))
+            suffix = f"-{len(answers) + 1}" if answers else ""
+            widest = max(compared, key=lambda candidate: len(candidate.methods))
             is_shown = group.is_main or group is compared[0] or group is widest
-            answers.append(comparison.answer(part, group, suffix, own_terms, folded=not is_shown))
+            answers.append(comparison.answer(part, group, suffix, part_terms, folded=not is_shown))
             tests += comparison.evidence(part, group, suffix)
             if group.rankings:  # or else they are its summary
-                variances.append(comparison.variances(part, group, suffix, own_terms))
+                variances.append(comparison.variances(part, group, suffix, part_terms))
     logs = {
         f"{r.dataset}, {r.method}, split {r.resample}, seed {r.seed}: {r.status}": r.log
         for r in results.records
@@ -87,10 +92,8 @@ def sections(
 
 def _bars(results: Results) -> list[Picture]:
     cells = results.cells[["variance_ratio", "variance_ratio_sd"]].dropna(subset="variance_ratio")
-    if (
-        not 0 < len(cells.index.unique("dataset")) <= _MOST_BARS
-        or len(results.methods) > _MOST_COLOURS
-    ):
+    n_datasets = len(cells.index.unique("dataset"))
+    if not 0 < n_datasets <= _MOST_BARS or len(results.methods) > _MOST_COLOURS:
         return []
     caption = (
         "The paper's score, uncentred, over the unaligned. A whisker is the standard deviation "
@@ -100,8 +103,8 @@ def _bars(results: Results) -> list[Picture]:
 
 
 def _by_dataset(
-    results: Results, terms: str, published: dict[str, dict[str, Figure]] | None
-) -> list[Table]:
+    results: Results, terms: str, published: dict[str, dict[str, PublishedAccuracy]] | None
+) -> list[ReportTable]:
     ratio = "over the unaligned; several classes or mixes give their geometric mean."
     captions = {
         "landmark_ratio": f"Landmark error {ratio} {terms}",
@@ -113,24 +116,27 @@ def _by_dataset(
         "uncentred_warp_error": "Error against the true warps as ernbench 0.1.0 measured it, "
         f"without centring. A constant warp wins it, so it is not ranked. {terms}",
     }
-    found = []
+    score_tables = []
     for score, caption in captions.items():
-        found += tables.matrix(results, score, caption, published if score == "accuracy" else None)
-        found += tables.beside_published(results) if score == "accuracy" else []
-    return found + tables.by_mix(results, terms)
+        if score == "accuracy":
+            score_tables += tables.matrix(results, score, caption, published)
+            score_tables += tables.beside_published(results)
+        else:
+            score_tables += tables.matrix(results, score, caption)
+    return score_tables + tables.by_mix(results, terms)
 
 
 def _terms(results: Results) -> str:
     """The settings that are printed with every table."""
     protocols = set(results.rows.protocol)
     protocol = "inductive unless marked joint" if len(protocols) > 1 else protocols.pop()
-    own = (str(record.params.get("smoothing", "the method's own")) for record in results.records)
-    smoothing = sorted(set(own))
-    is_tuned = any("smoothing" in record.chosen | record.tuned for record in results.records)
-    terms = (
-        f"Protocol: {protocol}. Smoothing: {' or '.join(smoothing)}{', unless tuned' * is_tuned}."
-    )
-    if (levels := budgets(results.records)) != [1]:
+    bandwidths = {str(r.params.get("smoothing", "the method's own")) for r in results.records}
+    smoothing = " or ".join(sorted(bandwidths))
+    if any("smoothing" in record.chosen | record.tuned for record in results.records):
+        smoothing += ", unless tuned"
+    terms = f"Protocol: {protocol}. Smoothing: {smoothing}."
+    levels = budgets(results.records)
+    if levels != [1]:
         terms += f" Budget: {' or '.join(map(budget_text, levels))}."
     if any(record.part == "development" for record in results.records):
         terms += " Development data, on which settings may have been chosen."
@@ -139,7 +145,8 @@ def _terms(results: Results) -> str:
 
 def _planting(results: Results, terms: str) -> str:
     """Where the warp error comes from."""
-    if not (mixes := [mix for mix in results.rows.mix.dropna().unique() if mix]):
+    mixes = [mix for mix in results.rows.mix.dropna().unique() if mix]
+    if not mixes:
         return terms
     return (
         f"Known warps are planted on copies of a real curve of each class ({', '.join(mixes)}), "
@@ -167,7 +174,11 @@ def _protocol(results: Results, terms: str) -> str:
     for record in records:
         for name, version in record.versions.items():
             versions[name].add(version)
-    limits = [record.timeout for record in records]
+    timeouts = [record.timeout for record in records]
+    shortest, longest = f"{min(timeouts):g}", f"{max(timeouts):g}"
+    limit = shortest if shortest == longest else f"{shortest} to {longest}"
+    outcomes = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+    _, _, terms_after_protocol = terms.partition(". ")
     protocols = [_PROTOCOLS[name] for name in sorted(set(results.rows.protocol))]
     text = (
         f"The benchmark covers {counted(len(results.methods), 'method')} and "
@@ -176,9 +187,8 @@ def _protocol(results: Results, terms: str) -> str:
         f"{counted(len({r.resample for r in records}), 'split')}; a method with no randomness has "
         "one seed, and ± is the standard deviation over seeds and splits. "
         f"The protocol is {' or '.join(protocols)}. Data is "
-        f"scored as it is stored. {terms.partition('. ')[2]} Of {counted(len(records), 'job')}: "
-        f"{', '.join(f'{count} {status}' for status, count in statuses.most_common())}. The time "
-        f"limit was {' to '.join(dict.fromkeys([f'{min(limits):g}', f'{max(limits):g}']))} s "
+        f"scored as it is stored. {terms_after_protocol} Of {counted(len(records), 'job')}: "
+        f"{outcomes}. The time limit was {limit} s "
         "a job. Classes, seeds and splits are reduced to one figure a data set before any ranking "
         "or test. Where any of them has no result for a method, that data set is left out of the "
         "means and tests of all methods compared with it, and is named."
@@ -200,7 +210,7 @@ def _protocol(results: Results, terms: str) -> str:
     if results.superseded:
         text += f" {counted(results.superseded, 'record')} gave way to later runs of changed code."
     if machines := sorted({machine(record) for record in records} - {""}):
-        libraries = (f"{name} {' or '.join(sorted(own))}" for name, own in versions.items())
+        libraries = (f"{name} {' or '.join(sorted(used))}" for name, used in versions.items())
         text += f" Hardware: {'; '.join(machines)}. Versions: {', '.join(libraries)}."
     return text
 
@@ -212,14 +222,15 @@ def _curve_pictures(results: Results, sketches: dict[str, Path]) -> list[Block]:
         if record.status == "ok" and record.role != "control" and not record.resample:
             chosen[record.dataset].setdefault(record.method, record)
     pictures: list[Block] = []
-    for k, (dataset, own) in enumerate(chosen.items()):
-        jobs = sorted(own.values(), key=lambda record: record.method not in results.references)
+    for k, (dataset, by_method) in enumerate(chosen.items()):
+        jobs = sorted(by_method.values(), key=lambda job: job.method not in results.references)
         channels = min(jobs[0].rows[0].channels, panels.MAX_CHANNELS)
         count = ceil(len(jobs) / max(_ROWS_A_FIGURE // channels, 1))
         for part, rows in enumerate(np.array_split(np.arange(len(jobs)), count)):
-            drawn = _curve_picture(dataset, [jobs[row] for row in rows], sketches, part)
-            title = f"{dataset}: {listing([jobs[row].method for row in rows], most=_ROWS_A_FIGURE)}"
-            folded = title * (k >= _OPEN_CURVES or part > 0)
+            part_jobs = [jobs[row] for row in rows]
+            drawn = _curve_picture(dataset, part_jobs, sketches, part)
+            title = f"{dataset}: {listing([job.method for job in part_jobs], most=_ROWS_A_FIGURE)}"
+            folded = title if k >= _OPEN_CURVES or part > 0 else ""
             pictures.append(replace(drawn, folded=folded, linked=len(pictures) >= _HELD_CURVES))
     return pictures
 

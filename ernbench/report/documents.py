@@ -1,4 +1,4 @@
-"""Sections as HTML, Markdown, LaTeX and terminal text. Users' text stays text in each."""
+"""Sections as HTML, Markdown, LaTeX and terminal text. Each format escapes the users' text."""
 
 import base64
 import io
@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from ernbench.report.blocks import HIGHER, LOWER, Bold, Section, Table
+from ernbench.report.blocks import HIGHER, LOWER, Bold, ReportTable, Section
 
 _TERMINAL_ROWS = 100
 _PLAIN = box.Box(str(box.SIMPLE_HEAD).replace("─", "-"), ascii=True)
@@ -66,7 +66,7 @@ def render(title: str, sections: list[Section], figures: Path) -> dict[str, str]
         keep_trailing_newline=True,
     )
     environment.tests["bold"] = lambda text: isinstance(text, Bold)
-    environment.tests["table"] = lambda block: isinstance(block, Table)
+    environment.tests["table"] = lambda block: isinstance(block, ReportTable)
     environment.filters |= {
         "tex": latex_text,
         "md": markdown_text,
@@ -77,8 +77,9 @@ def render(title: str, sections: list[Section], figures: Path) -> dict[str, str]
         for name in ("report.html", "report.md", "report.tex")
     }
     template = environment.get_template("table.tex.j2")
-    for table in (table for section in sections for table in section.tables):
-        documents[f"tables/{table.name}.tex"] = template.render(table=table)
+    for section in sections:
+        for table in section.tables:
+            documents[f"tables/{table.name}.tex"] = template.render(table=table)
     return documents | {"report.txt": _terminal(sections)}
 
 
@@ -92,19 +93,25 @@ def _terminal(sections: list[Section]) -> str:
         for block in section.blocks:
             if isinstance(block, str) and section.terminal:
                 console.print(Text(block), width=100)
-            elif isinstance(block, Table) and block.terminal and len(block.rows) <= _TERMINAL_ROWS:
+            elif (
+                isinstance(block, ReportTable)
+                and block.terminal
+                and len(block.rows) <= _TERMINAL_ROWS
+            ):
                 console.print(Text(f"\n{block.caption}"), width=100)
                 console.print(_rich(block))
     return "".join(f"{line.rstrip()}\n" for line in text.getvalue().splitlines())
 
 
-def _rich(table: Table) -> RichTable:
+def _rich(table: ReportTable) -> RichTable:
     drawn = RichTable(box=_PLAIN, show_edge=False, padding=(0, 1, 0, 0))
     for k, with_arrow in enumerate(table.header):
         heading = with_arrow.removesuffix(LOWER).removesuffix(HIGHER)  # some consoles lack them
-        short = Text(heading.replace(" ", "\n", 1) if k >= table.labels else heading)
-        justify = "left" if k < table.labels else "right"
-        drawn.add_column(short, justify=justify, max_width=50, overflow="fold")  # type: ignore[arg-type]
+        if k < table.labels:
+            drawn.add_column(Text(heading), justify="left", max_width=50, overflow="fold")
+        else:
+            two_lines = Text(heading.replace(" ", "\n", 1))
+            drawn.add_column(two_lines, justify="right", max_width=50, overflow="fold")
     for row in table.rows:
         drawn.add_row(*map(Text, row))
     return drawn

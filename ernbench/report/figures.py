@@ -3,7 +3,7 @@
 import sys
 from functools import partial
 from inspect import getsource
-from math import comb
+from math import ceil, comb
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from ernbench.report.results import RATIOS
 from ernbench.report.statistics import RANKED, Ranking, undivided
 
 _MOST_PAIRS = 15
+_PAIRS_ACROSS = 5
 _TICKS = {300: (1,), 30: (1, 3), 8: (1, 2, 5), 0: (1, 1.5, 2, 3, 5, 7)}  # by the span's ratio
 _NARROW = 4.2  # inches; its text can still be read at the width of one column
 
@@ -27,8 +28,8 @@ def picture(
 ) -> Picture:
     """`content` is a table or a ranking. A picture is drawn again if it, or the code, changes."""
     is_table = isinstance(content, pd.DataFrame)
-    shown = content.to_csv() if is_table else [content.values.to_csv(), content.reference]
-    source = digest([shown, options, getsource(sys.modules[__name__])])
+    data = content.to_csv() if is_table else [content.values.to_csv(), content.reference]
+    source = digest([data, options, getsource(sys.modules[__name__])])
     return Picture(name, caption, partial(draw, content, **options), source, narrow)
 
 
@@ -46,13 +47,16 @@ def _axis_label(score: str) -> str:
 
 def means(ranking: Ranking, methods: list[str]) -> Figure:
     """The methods from best to worst, each with the interval of its gap to the anchor."""
-    order, level, is_ratio = ranking.order, ranking.means[ranking.anchor], ranking.score in RATIOS
+    order = ranking.order
+    anchor_mean = ranking.means[ranking.anchor]
+    is_ratio = ranking.score in RATIOS
     figure = Figure(figsize=(_NARROW, 0.6 + 0.2 * len(order)), layout="constrained")
     axes = figure.subplots()
-    axes.axvline(level, color="0.6", lw=0.8)
+    axes.axvline(anchor_mean, color="0.6", lw=0.8)
     for row, method in enumerate(order):
-        effect, look = ranking.effect(method, ranking.anchor), _look(method, methods)
-        mean, low, high = level * effect if is_ratio else level + effect
+        effect = ranking.effect(method, ranking.anchor)
+        look = _look(method, methods)
+        mean, low, high = anchor_mean * effect if is_ratio else anchor_mean + effect
         axes.plot([low, high], [row, row], color=look["color"], lw=1.2)
         axes.plot(mean, row, ms=5, **look)
     if is_ratio:  # few data sets give intervals so wide that the means would lie together
@@ -73,15 +77,16 @@ def means(ranking: Ranking, methods: list[str]) -> Figure:
 def _plain_ticks(axis: Any) -> None:
     """A logarithmic axis with ticks such as 0.2 and 0.5."""
     low, high = axis.get_view_interval()
-    subs = next(own for span, own in _TICKS.items() if high > span * low)
+    subs = next(multiples for span, multiples in _TICKS.items() if high > span * low)
     axis.set_major_locator(LogLocator(subs=subs))
     axis.set_major_formatter("{x:g}")
     axis.set_minor_locator(NullLocator())
 
 
 def critical_difference(ranking: Ranking) -> Figure:
-    """Each method at its mean rank, and a bar beside each run of them that no test parts."""
-    ranks, runs = ranking.ranks.sort_values(kind="stable"), undivided(ranking)
+    """Each method at its mean rank. A bar joins methods that do not differ significantly."""
+    ranks = ranking.ranks.sort_values(kind="stable")
+    runs = undivided(ranking)
     figure = Figure(figsize=(_NARROW, 0.6 + 0.2 * len(ranks)), layout="constrained")
     axes, beside = figure.subplots(
         1, 2, sharey=True, width_ratios=[24, len(runs) + 1], gridspec_kw={"wspace": 0}
@@ -104,12 +109,14 @@ def critical_difference(ranking: Ranking) -> Figure:
 
 def pairwise(ranking: Ranking) -> Figure:
     """Every pair of methods or, where they are many or there is a reference, one against each."""
-    pairs = ranking.pairs(not ranking.reference and comb(len(ranking.ranks), 2) <= _MOST_PAIRS)
-    tall = -(-len(pairs) // 5)
-    wide = -(-len(pairs) // tall)
-    figure = Figure(figsize=(2.6 * wide + 0.4, 2.7 * tall), layout="constrained")
+    are_few = comb(len(ranking.ranks), 2) <= _MOST_PAIRS
+    pairs = ranking.pairs(every=are_few and not ranking.reference)
+    n_rows = ceil(len(pairs) / _PAIRS_ACROSS)
+    n_columns = ceil(len(pairs) / n_rows)
+    figure = Figure(figsize=(2.6 * n_columns + 0.4, 2.7 * n_rows), layout="constrained")
     for k, (a, b) in enumerate(pairs, 1):
-        axes, values = figure.add_subplot(tall, wide, k), ranking.values[[a, b]]
+        axes = figure.add_subplot(n_rows, n_columns, k)
+        values = ranking.values[[a, b]]
         ends = [values.min(axis=None), values.max(axis=None)]
         axes.plot(ends, ends, color="0.6", lw=0.8)
         axes.scatter(values[a], values[b], s=12)
@@ -147,7 +154,8 @@ def bars(cells: pd.DataFrame, methods: list[str]) -> Figure:
     ratios, spread = (cells[name].unstack(sort=False) for name in cells.columns)
     order = np.log(ratios).mean().sort_values(kind="stable").index
     figure = Figure(figsize=(11, 4.2), layout="constrained")
-    axes, width = figure.subplots(), 0.8 / len(order)
+    axes = figure.subplots()
+    width = 0.8 / len(order)
     for k, method in enumerate(order):
         places = np.arange(len(ratios)) + (k + 0.5) * width - 0.4
         style = {"color": _look(method, methods)["color"], "error_kw": {"lw": 0.8}}
@@ -162,12 +170,12 @@ def scaling(points: pd.DataFrame, costs: dict[str, str], methods: list[str]) -> 
     sweeps = points.groupby("sweep")
     figure = Figure(figsize=(12, 3.2 * len(sweeps)), layout="constrained")
     grid = figure.subplots(len(sweeps), len(costs), squeeze=False)
-    for row, (sweep, own) in zip(grid, sweeps, strict=True):
+    for row, (sweep, sweep_points) in zip(grid, sweeps, strict=True):
         for axes, (cost, label) in zip(row, costs.items(), strict=True):
-            for method, line in own.sort_values("size").groupby("method"):
+            for method, line in sweep_points.sort_values("size").groupby("method"):
                 positive = np.where(line[cost] > 0, line[cost], np.nan)
                 axes.loglog(line["size"], positive, label=f" {method}", **_look(method, methods))
-            sizes = sorted(set(own["size"]))
+            sizes = sorted(set(sweep_points["size"]))
             axes.set(xlabel=sweep, ylabel=label)
             axes.set_xticks([], minor=True)
             axes.set_xticks(sizes, [f"{size:,.0f}" for size in sizes])

@@ -25,8 +25,8 @@ def is_tunable(record: Record) -> bool:
 
 def budgets(records: list[Record]) -> list[Budget]:
     """From untuned, through the shipped settings, to the most tries."""
-    found = {record.budget for record in records if is_tunable(record)}
-    return sorted(found or {1}, key=lambda budget: 1.5 if budget == "shipped" else budget)
+    levels = {record.budget for record in records if is_tunable(record)}
+    return sorted(levels or {1}, key=lambda budget: 1.5 if budget == "shipped" else budget)
 
 
 def budget_text(budget: Budget) -> str:
@@ -35,23 +35,23 @@ def budget_text(budget: Budget) -> str:
 
 def _mark(budget: Budget) -> str:
     """What a method's name gains in a report of several budgets."""
-    return f" ({budget_text(budget)})" * (budget != 1)
+    return "" if budget == 1 else f" ({budget_text(budget)})"
 
 
 def references(name: str, records: list[Record]) -> list[str]:
     """The method of this name at each budget. Where it was split by its settings or code, the name
     means the one that ran last."""
-    own = [r for r in records if r.method == name or r.method.startswith(f"{name} (")]
-    own.sort(key=lambda record: (record.method == name + _mark(record.budget), record.finished))
-    latest = {record.budget: record.method for record in own}
+    matches = [r for r in records if r.method == name or r.method.startswith(f"{name} (")]
+    matches.sort(key=lambda record: (record.method == name + _mark(record.budget), record.finished))
+    latest = {record.budget: record.method for record in matches}
     return [latest[budget] for budget in sorted(latest, key=lambda budget: budget != 1)]
 
 
 def machine(record: Record) -> str:
-    """Times are comparable only within one of these."""
+    """The CPU, threads and device. Times are comparable only where all three are the same."""
     if not record.cpu:
         return ""
-    device = f", {record.device}" * (record.device != "cpu")
+    device = "" if record.device == "cpu" else f", {record.device}"
     return f"{record.cpu}, {counted(record.threads, 'thread')}{device}"
 
 
@@ -81,18 +81,29 @@ def _named(records: list[Record]) -> list[Record]:
 
 
 def _distinguish(
-    records: list[Record], field: str, traits: Callable[[Record], dict[str, Any]]
+    records: list[Record], field: str, traits_of: Callable[[Record], dict[str, Any]]
 ) -> dict[int, str]:
-    groups, names = defaultdict(list), {}
+    """By each record's `id`, its `field` followed by the traits in which its namesakes differ."""
+    namesakes = defaultdict(list)
     for record in records:
-        groups[getattr(record, field)].append((record, traits(record)))
-    for name, members in groups.items():
-        keys = sorted({key for _, own in members for key in own})
-        varied = [k for k in keys if len({json.dumps(own.get(k)) for _, own in members}) > 1]
-        for record, own in members:
-            suffix = ", ".join(f"{key}={own[key]}" for key in varied if key in own)
+        namesakes[getattr(record, field)].append(record)
+    names = {}
+    for name, members in namesakes.items():
+        all_traits = [traits_of(record) for record in members]
+        varied = _varied_keys(all_traits)
+        for record, traits in zip(members, all_traits, strict=True):
+            suffix = ", ".join(f"{key}={traits[key]}" for key in varied if key in traits)
             names[id(record)] = f"{name} ({suffix})" if suffix else name
     return names
+
+
+def _varied_keys(all_traits: list[dict[str, Any]]) -> list[str]:
+    varied = []
+    for key in sorted(set().union(*all_traits)):
+        values = {json.dumps(traits.get(key)) for traits in all_traits}
+        if len(values) > 1:
+            varied.append(key)
+    return varied
 
 
 def _current(records: list[Record]) -> tuple[list[Record], int]:

@@ -19,7 +19,7 @@ SOURCES = (
 )
 
 
-class Figure(NamedTuple):
+class PublishedAccuracy(NamedTuple):
     accuracy: float
     precision: float  # half of the last printed digit
     same_split: bool
@@ -29,11 +29,11 @@ class Figure(NamedTuple):
         return abs(count - round(count)) <= self.precision * curves + 1e-9
 
 
-def shipped_figures() -> dict[str, dict[str, Figure]]:
+def shipped_figures() -> dict[str, dict[str, PublishedAccuracy]]:
     return read_published(Path(__file__).with_suffix(".csv"))
 
 
-def read_published(path: Path) -> dict[str, dict[str, Figure]]:
+def read_published(path: Path) -> dict[str, dict[str, PublishedAccuracy]]:
     """Figures by method and then by data set name in lower case.
 
     A column `dataset` names the data sets, or else the first with no other role does. Columns
@@ -44,29 +44,39 @@ def read_published(path: Path) -> dict[str, dict[str, Figure]]:
     with naming(path):
         sheet = Sheet(read_table_frame(path, Reading(header=True)), Reading())
         names = [name.lower().replace(" ", "_") for name in sheet.names]
-        free = [k for k, name in enumerate(names) if name not in ("method", "same_split")]
-        keys = [k for k in free if names[k] in ("dataset", "data_set")]
-        keys += [k for k in free if not ("acc" in names[k] and sheet.is_numeric(k))]
-        key = keys[0] if keys else 0
-        columns = [k for k in free if k != key and "acc" in names[k]]
-        columns = columns or [k for k in free if k != key and sheet.is_numeric(k)]
+        key, columns = _column_roles(sheet, names)
         values = sheet.numbers(columns)
         if not np.isfinite(values).any() or np.nanmin(values) < 0 or np.nanmax(values) > 100:
             raise InputError("Accuracies must lie between 0 and 1, or be percentages.")
-    found: dict[str, dict[str, Figure]] = {}
+    published: dict[str, dict[str, PublishedAccuracy]] = {}
     names = [name if names.index(name) == k else f"{name} {k}" for k, name in enumerate(names)]
     lines = zip(*map(sheet.cells, range(len(names))), strict=True)
     rows = [dict(zip(names, line, strict=True)) for line in lines]
     for k, column in zip(columns, values.T, strict=True):
-        scale = 100 if 2 * (column > 1).sum() > np.isfinite(column).sum() else 1
+        is_percentage = 2 * (column > 1).sum() > np.isfinite(column).sum()
+        scale = 100 if is_percentage else 1
         digits: Counter[str] = Counter()  # the most that each method's figures have
         for cells, value in zip(rows, column, strict=True):
             method = cells.get("method", sheet.names[k])
-            digits[method] = max(digits[method], len(f"{value:.12g}".partition(".")[2]))
+            _, _, decimals = f"{value:.12g}".partition(".")
+            digits[method] = max(digits[method], len(decimals))
         for cells, value in zip(rows, column, strict=True):
-            method, same = cells.get("method", sheet.names[k]), cells.get("same_split", "yes")
+            method = cells.get("method", sheet.names[k])
             if value <= scale:  # and so neither missing nor, say, a count of wins
-                found.setdefault(method, {})[cells[names[key]].lower()] = Figure(
-                    value / scale, 0.5 * 10 ** -digits[method] / scale, same.lower() in _YES
+                dataset = cells[names[key]].lower()
+                published.setdefault(method, {})[dataset] = PublishedAccuracy(
+                    accuracy=value / scale,
+                    precision=0.5 * 10 ** -digits[method] / scale,
+                    same_split=cells.get("same_split", "yes").lower() in _YES,
                 )
-    return found
+    return published
+
+
+def _column_roles(sheet: Sheet, names: list[str]) -> tuple[int, list[int]]:
+    """The column that names the data sets, and the columns of accuracies."""
+    free = [k for k, name in enumerate(names) if name not in ("method", "same_split")]
+    keys = [k for k in free if names[k] in ("dataset", "data_set")]
+    keys += [k for k in free if not ("acc" in names[k] and sheet.is_numeric(k))]
+    key = keys[0] if keys else 0
+    columns = [k for k in free if k != key and "acc" in names[k]]
+    return key, columns or [k for k in free if k != key and sheet.is_numeric(k)]

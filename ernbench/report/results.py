@@ -10,6 +10,7 @@ import pandas as pd
 from ernbench.datasets.planted import ENDS_OF
 from ernbench.records import Budget, Record, Role
 from ernbench.report import merging
+from ernbench.report.blocks import PINCHED
 from ernbench.report.merging import machine
 from ernbench.support import options_text, unknown
 
@@ -68,7 +69,8 @@ _COLUMNS = [
 _TEXT = {"dataset", "label", "method", "status", "protocol", "search", "machine", "reason"}
 _TEXT |= {"mix", "field", "classifier", "budget"}
 _SMALLEST_RATIO = 1e-6  # a perfect alignment must not take a geometric mean to zero
-_PLACE, _REPEAT = ["dataset", "method"], ["resample", "seed"]
+_PLACE = ["dataset", "method"]  # the columns that name a cell of the results
+_REPEAT = ["resample", "seed"]  # those that tell a cell's jobs apart
 
 
 @dataclass(frozen=True)
@@ -97,32 +99,37 @@ class Results:
 
     @property
     def fields(self) -> pd.Series:
-        """Each data set's field. One that names none is a field of its own."""
+        """Each data set's field. A data set that names no field counts as its own field."""
         return pd.Series({r.dataset: r.field or r.dataset for r in self.records})
 
     def as_classifier(self, method: str) -> str:
         """The method's name, marked where its accuracy may not be that of a nearest template."""
-        own = any(r.method == method and r.classifier == "own distance" for r in self.records)
-        return f"{method} (own distance)" if own else method
+        has_own_distance = any(
+            r.method == method and r.classifier == "own distance" for r in self.records
+        )
+        return f"{method} (own distance)" if has_own_distance else method
 
     def changes(self) -> dict[str, str]:
         """For each method that did not run at its defaults, the options that were changed."""
-        changed = {r.method: {k: r.params[k] for k in r.changed} for r in self.records if r.changed}
+        changed = {}
+        for record in self.records:
+            if record.changed:
+                changed[record.method] = {name: record.params[name] for name in record.changed}
         return {method: options_text(options) for method, options in changed.items()}
 
     def tries(self) -> dict[str, str]:
-        """The most that each method had on a data set, where it can have any."""
-        found = defaultdict(set)
+        """The most tries that each tunable method had on any data set."""
+        tries = defaultdict(set)
         for record in self.records:
             if record.status == "ok" and merging.is_tunable(record):
-                found[record.method].add(record.tries or 0)
-        return {m: "several" if 0 in own else str(max(own)) for m, own in found.items()}
+                tries[record.method].add(record.tries or 0)
+        return {m: "several" if 0 in counts else str(max(counts)) for m, counts in tries.items()}
 
     @property
     def apart(self) -> list["Results"]:
         """The results at each budget, under the methods' plain names. Those that have the
         reference come first."""
-        return sorted(self.by_budget.values(), key=lambda own: not own.references) or [self]
+        return sorted(self.by_budget.values(), key=lambda part: not part.references) or [self]
 
     def in_role(self, *roles: Role) -> list[str]:
         return list(dict.fromkeys(r.method for r in self.records if r.role in roles))
@@ -139,20 +146,24 @@ def looks_pinched(variance_ratio: float, elastic_ratio: float) -> bool:
     return bool(variance_ratio < 0.9 and elastic_ratio > np.clip(2 * variance_ratio, 0.5, 1 + 1e-6))
 
 
+def pinch_mark(variance_ratio: float, elastic_ratio: float) -> str:
+    return PINCHED if looks_pinched(variance_ratio, elastic_ratio) else ""
+
+
 def gather(records: list[Record], reference: str | None = None) -> Results:
     whole = _reduced(records, reference)
     if reference and not whole.references:
         raise unknown("reference", reference, whole.methods)
-    if len(budgets := merging.budgets(records)) == 1:
+    budgets = merging.budgets(records)
+    if len(budgets) == 1:
         return whole
-    parts = {
-        budget: _reduced(
-            [r for r in records if r.budget == budget or not merging.is_tunable(r)], reference
-        )
-        for budget in budgets
-    }
-    palette = list(dict.fromkeys(m for own in (*parts.values(), whole) for m in own.methods))
-    parts = {budget: replace(own, palette=palette) for budget, own in parts.items()}
+    parts = {}
+    for budget in budgets:
+        at_budget = [r for r in records if r.budget == budget or not merging.is_tunable(r)]
+        parts[budget] = _reduced(at_budget, reference)
+    methods = [method for part in parts.values() for method in part.methods]
+    palette = list(dict.fromkeys(methods + whole.methods))
+    parts = {budget: replace(part, palette=palette) for budget, part in parts.items()}
     return replace(whole, palette=palette, by_budget=parts)
 
 
@@ -163,10 +174,13 @@ def _reduced(records: list[Record], reference: str | None) -> Results:
     rows = rows.reindex(columns=[*_COLUMNS, "record"])
     rows = rows.astype({c: object if c in _TEXT else float for c in _COLUMNS if c not in _REPEAT})
     for name, (after, before) in RATIOS.items():
-        ratio = rows[after] / (rows[before].where(rows[before] > 0) if before else 1)
+        ratio = rows[after]
+        if before:
+            ratio = ratio / rows[before].where(rows[before] > 0)
         rows[name] = ratio.clip(lower=_SMALLEST_RATIO)
     rows["failed"] = rows.status != "ok"
-    everything, rows = rows, _headline(rows)
+    everything = rows
+    rows = _headline(rows)
     jobs = rows.groupby("record").agg(
         **{c: (c, "first") for c in (*_PLACE, *_REPEAT, "machine", "protocol", "search", "label")},
         **{c: (c, "mean") for c in (*SCORES, "accuracy", "smoothing", "length")},
@@ -179,10 +193,13 @@ def _reduced(records: list[Record], reference: str | None) -> Results:
     jobs[list(RATIOS)] = geometric_mean(rows[list(RATIOS)], by=rows.record)
     jobs[TIMES] = rows.groupby("record")[TIMES].sum(min_count=1)
     jobs["status"] = rows[rows.failed].groupby("record").status.first()
-    jobs["total_seconds"] = jobs.fit_seconds + jobs.align_seconds * (jobs.protocol != "joint")
+    # A joint fit has aligned its curves already. A job with no time to align has no total.
+    is_in_fit = (jobs.protocol == "joint") & jobs.align_seconds.notna()
+    jobs["total_seconds"] = jobs.fit_seconds + jobs.align_seconds.mask(is_in_fit, 0.0)
     methods = jobs.groupby("dataset").method.transform("nunique")
     is_shared = jobs.groupby(["dataset", "resample"]).method.transform("nunique") == methods
-    unshared, jobs = list(jobs.dataset[~is_shared].unique()), jobs[is_shared]
+    unshared = list(jobs.dataset[~is_shared].unique())
+    jobs = jobs[is_shared]
     once = jobs.sort_values(["failed", "machine"], kind="stable").drop_duplicates(_PLACE + _REPEAT)
     times = _over_seeds(jobs[jobs.machine != ""], ["machine", *_PLACE])
     cells = _over_seeds(once, _PLACE)
@@ -200,8 +217,12 @@ def _reduced(records: list[Record], reference: str | None) -> Results:
 
 
 def _headline(rows: pd.DataFrame) -> pd.DataFrame:
-    """Few methods can do cut or rotated curves, so beside other mixes they count only by mix."""
-    apart = rows.mix.fillna("").str.partition("-")[0].isin(list(ENDS_OF))
+    """The rows without those of cut or rotated curves, unless a job has no others.
+
+    Few methods can align such curves, so they then count only in the table by mix.
+    """
+    family = rows.mix.fillna("").str.partition("-")[0]
+    apart = family.isin(list(ENDS_OF))
     return rows[~apart | apart.groupby(rows.record).transform("all")]
 
 
@@ -211,7 +232,8 @@ def _over_seeds(jobs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     groups = jobs.sort_values("failed", kind="stable").groupby(keys)
     facts = ["status", "label", "classes", "defined", "n_train", "n_test", "length", "protocol"]
     cells = groups[[*facts, "tasks", "search", "smoothing"]].first()
-    cells["seeds"], cells["status"] = groups.size(), cells.status.fillna("ok")
+    cells["seeds"] = groups.size()
+    cells["status"] = cells.status.fillna("ok")
     spread = groups[figures].mean().join(groups[figures].std(), rsuffix="_sd")
     return cells.join(spread[cells.status == "ok"])
 

@@ -5,26 +5,30 @@ from typing import Any
 
 import pandas as pd
 
-from ernbench.report.blocks import LOWER, Table, figure
+from ernbench.report.blocks import LOWER, ReportTable, figure
 from ernbench.report.results import Results, geometric_mean
 from ernbench.support import options_text
 
 
-def settings(results: Results) -> Table:
-    rows, changes = [], results.changes()
+def settings(results: Results) -> ReportTable:
+    changes = results.changes()
+    rows = []
     for method in results.methods:
-        own = [record for record in results.records if record.method == method]
-        aligning, classifying = [r.chosen for r in own], [r.tuned for r in own]
-        settled = {*own[0].changed, *(name for chosen in aligning for name in chosen)}
-        others = options_text({k: v for k, v in own[0].params.items() if k not in settled})
-        changed = changes.get(method, "" if own[0].code else "not recorded")
+        records = [record for record in results.records if record.method == method]
+        first = records[0]
+        aligning = [record.chosen for record in records]
+        classifying = [record.tuned for record in records]
+        settled = set(first.changed).union(*aligning)
+        others = options_text({k: v for k, v in first.params.items() if k not in settled})
+        changed = changes.get(method, "" if first.code else "not recorded")
         rows.append([method, changed, _choices(aligning), _choices(classifying), others])
     caption = (
         "Each method's settings. A value that was chosen on validation data is followed by the "
         "number of jobs that chose it, unless all did."
     )
     header = ["Method", "Changed", "Chosen for aligning", "Chosen for accuracy", "Other options"]
-    return Table("settings", caption, header, rows, 5, wrapped={1: 0.12, 2: 0.17, 3: 0.17, 4: 0.35})
+    widths = {1: 0.12, 2: 0.17, 3: 0.17, 4: 0.35}
+    return ReportTable("settings", caption, header, rows, labels=5, wrapped=widths)
 
 
 def _choices(jobs: list[dict[str, Any]]) -> str:
@@ -32,25 +36,25 @@ def _choices(jobs: list[dict[str, Any]]) -> str:
     for chosen in jobs:
         for name, value in chosen.items():
             counts[name][str(value)] += 1
-    texts = {
-        name: " or ".join(value + f" ({n})" * (len(own) > 1) for value, n in own.most_common())
-        for name, own in counts.items()
-    }
-    return options_text(texts)
+    return options_text({name: _tally(votes) for name, votes in counts.items()})
 
 
-def sweeps(results: Results) -> list[Table]:
+def _tally(votes: Counter[str]) -> str:
+    if len(votes) == 1:
+        return next(iter(votes))
+    return " or ".join(f"{value} ({count})" for value, count in votes.most_common())
+
+
+def sweeps(results: Results) -> list[ReportTable]:
     """The validation error of each setting that a method tried on all of its data sets."""
     rows = []
     for method in results.methods:
-        own = [r for r in results.records if r.method == method and r.validation]
-        errors = pd.DataFrame(
-            [{options_text(x["options"]): x["error"] for x in r.validation} for r in own]
-        )
-        if own and errors.notna().all(axis=None):
+        records = [r for r in results.records if r.method == method and r.validation]
+        errors = pd.DataFrame([_errors_by_setting(record.validation) for record in records])
+        if records and errors.notna().all(axis=None):
             wins = Counter(errors.idxmin(axis=1))
             rows += [
-                [method, options, figure(error, digits=3), f"{wins[options]} of {len(own)}"]
+                [method, options, figure(error, digits=3), f"{wins[options]} of {len(records)}"]
                 for options, error in geometric_mean(errors).items()
             ]
     caption = (
@@ -58,4 +62,8 @@ def sweeps(results: Results) -> list[Table]:
         "error on validation data, over the unaligned, and how many jobs chose it."
     )
     header = ["Method", "Settings", f"Validation error{LOWER}", "Chosen"]
-    return [Table("sweeps", caption, header, rows, 2)] if rows else []
+    return [ReportTable("sweeps", caption, header, rows, labels=2)] if rows else []
+
+
+def _errors_by_setting(trials: list[dict[str, Any]]) -> dict[str, float]:
+    return {options_text(trial["options"]): trial["error"] for trial in trials}

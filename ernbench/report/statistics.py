@@ -33,7 +33,7 @@ class Ranking:
     reference: str | None = None  # the method that the reader cares about
 
     def pairs(self, every: bool) -> list[tuple[str, str]]:
-        """In rank order, with the anchor first. Unless `every`, only the first against each."""
+        """Pairs in rank order, the anchor's first. Without `every`, only the anchor's pairs."""
         order = sorted(self.ranks.index, key=lambda m: (m != self.anchor, self.ranks[m], m))
         return [(a, b) for a, b in combinations(order, 2) if every or a == order[0]]
 
@@ -53,7 +53,7 @@ class Ranking:
 
     @property
     def least_p(self) -> float:
-        """The Holm p of the exact test where one method wins every row: the lowest there is."""
+        """The lowest Holm p that the exact test can give, as when one method wins every row."""
         rows, methods = self.values.shape
         return min(1.0, comb(methods, 2) * 2.0 ** (1 - rows))
 
@@ -64,8 +64,9 @@ class Ranking:
         """
         values = np.log(self.values) if self.score in RATIOS else self.values
         gaps = values[a] - values[b]
-        found = gaps.mean() + np.array([0, -1, 1]) * gaps.sem() * stats.t.isf(0.025, len(gaps) - 1)
-        return np.exp(found) if self.score in RATIOS else found
+        quantile = stats.t.isf(0.025, len(gaps) - 1)
+        effect = gaps.mean() + np.array([0, -1, 1]) * gaps.sem() * quantile
+        return np.exp(effect) if self.score in RATIOS else effect
 
 
 @dataclass(frozen=True)
@@ -102,31 +103,58 @@ def mean_of_fields(score: str, values: pd.DataFrame, fields: pd.Series) -> Any:
 def rank(score: str, values: pd.DataFrame, fields: pd.Series | None = None) -> Ranking:
     """Data sets of one field are not independent, so they are reduced to one figure first."""
     complete = values.dropna()
-    left_out, unit = list(values.index.difference(complete.index, sort=False)), "data set"
+    left_out = list(values.index.difference(complete.index, sort=False))
+    unit = "data set"
     if fields is not None and fields[complete.index].duplicated().any():
-        complete, unit = mean_of(score, complete, fields[complete.index]), "field"
-    losses = np.log(complete) if score in RATIOS else -complete if score == "accuracy" else complete
-    losses = losses.round(9)
+        complete = mean_of(score, complete, fields[complete.index])
+        unit = "field"
+    losses = _losses(score, complete).round(9)
     names = list(values.columns)
+    return Ranking(
+        score=score,
+        values=complete,
+        unit=unit,
+        left_out=left_out,
+        ranks=losses.rank(axis=1).mean(),
+        friedman=_friedman(losses),
+        holm=_holm(losses, names),
+        wins=pd.DataFrame({b: losses.lt(losses[b], axis=0).sum() for b in names}),
+    )
+
+
+def _losses(score: str, values: pd.DataFrame) -> pd.DataFrame:
+    """The values on the scale that is tested, on which lower is better."""
+    if score in RATIOS:
+        return np.log(values)
+    return -values if score == "accuracy" else values
+
+
+def _friedman(losses: pd.DataFrame) -> float:
+    n_rows, n_methods = losses.shape
+    if n_methods < 3 or n_rows < 2:
+        return np.nan
+    all_tied = (losses.nunique(axis=1) == 1).all()
+    return 1.0 if all_tied else stats.friedmanchisquare(*losses.to_numpy().T).pvalue
+
+
+def _holm(losses: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """Wilcoxon's p for each pair of methods, with Holm's correction."""
     holm = pd.DataFrame(1.0, names, names)
     pairs = list(combinations(sorted(names), 2))
-    raw = [_wilcoxon(losses[a] - losses[b]) for a, b in pairs]
-    for (a, b), p in zip(pairs, multipletests(raw, method="holm")[1] if raw else [], strict=True):
-        holm.loc[a, b] = holm.loc[b, a] = p
-    friedman = np.nan
-    if len(names) > 2 and len(losses) > 1:
-        tied = (losses.nunique(axis=1) == 1).all()
-        friedman = 1.0 if tied else stats.friedmanchisquare(*losses.to_numpy().T).pvalue
-    wins = pd.DataFrame({b: losses.lt(losses[b], axis=0).sum() for b in names})
-    return Ranking(
-        score, complete, unit, left_out, losses.rank(axis=1).mean(), friedman, holm, wins
-    )
+    if pairs:
+        raw = [_wilcoxon(losses[a] - losses[b]) for a, b in pairs]
+        _, adjusted, *_ = multipletests(raw, method="holm")
+        for (a, b), p in zip(pairs, adjusted, strict=True):
+            holm.loc[a, b] = holm.loc[b, a] = p
+    return holm
 
 
 def undivided(ranking: Ranking) -> list[tuple[int, int]]:
     """The longest runs of methods, by their places in rank order, in which no pair differs."""
     order = ranking.ranks.sort_values(kind="stable").index
-    differs, runs, last = ranking.holm.loc[order, order].to_numpy() < ALPHA, [], 0
+    differs = ranking.holm.loc[order, order].to_numpy() < ALPHA
+    runs = []
+    last = 0
     for first in range(len(order)):
         reach = last = max(last, first)
         while last + 1 < len(order) and not differs[first : last + 1, last + 1].any():
@@ -138,26 +166,33 @@ def undivided(ranking: Ranking) -> list[tuple[int, int]]:
 
 def _wilcoxon(differences: pd.Series) -> float:
     """Two-sided, without the zeros. Differences that only rounding tells apart are ties."""
-    values = np.array([float(f"{x:.7g}") for x in differences if x])
+    values = np.array([float(f"{difference:.7g}") for difference in differences if difference])
     return float(stats.wilcoxon(values).pvalue) if len(values) > 1 else 1.0
 
 
 def groups(results: Results) -> list[Group]:
     """A comparison for each set of data sets on which some method was run, and more where gaps
     would hide results. The largest come first, after any with the reference."""
-    status, found = results.matrix("status"), []
+    status = results.matrix("status")
     planned = {m: frozenset(status.index[status[m].notna()]) for m in status.columns}
-    for k, covered in enumerate(sorted(set(planned.values()), key=lambda s: (-len(s), sorted(s)))):
+    largest_first = sorted(set(planned.values()), key=lambda names: (-len(names), sorted(names)))
+    comparisons = []
+    for k, covered in enumerate(largest_first):
         members = [method for method in planned if planned[method] >= covered]
         done = status.loc[status.index.isin(covered), members] == "ok"
-        found += [_group(results, done, part, k == 0) for part in _despite_gaps(done)]
-    return sorted(found, key=lambda own: (not own.reference, -len(own.methods) * len(own.finished)))
+        comparisons += [_group(results, done, part, is_main=k == 0) for part in _despite_gaps(done)]
+    return sorted(
+        comparisons,
+        key=lambda group: (not group.reference, -len(group.methods) * len(group.finished)),
+    )
 
 
 def _despite_gaps(done: pd.DataFrame) -> list[list[str]]:
     """All methods with any result; then fewer, wherever that gains a tenth more data sets."""
-    order = done.sum().sort_values(ascending=False, kind="stable")
-    order, parts, covered = order.index[order > 0], [], 0
+    n_finished = done.sum().sort_values(ascending=False, kind="stable")
+    order = n_finished.index[n_finished > 0]
+    parts = []
+    covered = 0
     for count in range(len(order), 0, -1):
         shared = done[order[:count]].all(axis=1).sum()
         if count == len(order) or (count > 1 and shared > 1.1 * covered):

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from ernbench.datasets.archive import ucr_sizes
-from ernbench.report.blocks import ABOUT_PINCHING, GAP, PINCHED, Table, best_in_bold, figure
-from ernbench.report.published import SOURCES, Figure, shipped_figures
-from ernbench.report.results import Results, geometric_mean, looks_pinched
+from ernbench.report.blocks import ABOUT_PINCHING, GAP, ReportTable, best_in_bold, figure
+from ernbench.report.published import SOURCES, PublishedAccuracy, shipped_figures
+from ernbench.report.results import Results, geometric_mean, pinch_mark
 from ernbench.report.statistics import RANKED, slug
 from ernbench.support import counted
 
@@ -25,10 +25,12 @@ _METHODS_A_TABLE = 10  # more would not fit across a page
 
 def _by_dataset(results: Results, cells: pd.DataFrame) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each data set's cells by method, in the report's order."""
-    lookup, methods = {cell.Index: cell for cell in cells.itertuples()}, results.methods
+    lookup = {cell.Index: cell for cell in cells.itertuples()}
+    methods = results.methods
     for dataset in results.datasets:
-        if own := {m: lookup[dataset, m] for m in methods if (dataset, m) in lookup}:
-            yield dataset, own
+        by_method = {m: lookup[dataset, m] for m in methods if (dataset, m) in lookup}
+        if by_method:
+            yield dataset, by_method
 
 
 def _value(cell: Any, column: str, digits: int = 4) -> str:
@@ -38,25 +40,23 @@ def _value(cell: Any, column: str, digits: int = 4) -> str:
 
 
 def _method(name: str, cell: Any) -> str:
-    traits = [cell.search] * isinstance(cell.search, str) + ["joint"] * (cell.protocol == "joint")
+    traits = []
+    if isinstance(cell.search, str):
+        traits.append(cell.search)
+    if cell.protocol == "joint":
+        traits.append("joint")
     return f"{name} ({', '.join(traits)})" if traits else name
 
 
-def quality(results: Results, terms: str) -> Table:
+def quality(results: Results, terms: str) -> ReportTable:
     """The paper's table 1, with the scores that keep its variance honest."""
     rows = []
     for dataset, cells in _by_dataset(results, results.cells):
         for method, cell in cells.items():
-            scores = [
-                _value(cell, score) + PINCHED * looks_pinched(ratio, cell.elastic_ratio)
-                for score, ratio in (
-                    ("variance", cell.variance_ratio),
-                    ("centred_variance", cell.centred_ratio),
-                )
-            ]
             if cell.status != "ok":
                 rows.append([dataset, _method(method, cell), *[""] * 3, cell.status, *[""] * 5])
                 continue
+            elastic = cell.elastic_ratio
             rows.append(
                 [
                     dataset,
@@ -64,7 +64,8 @@ def quality(results: Results, terms: str) -> Table:
                     cell.label if cell.classes == 1 else f"all {cell.classes:.0f}",
                     f"{cell.n_train:.0f}/{cell.n_test:.0f}×{cell.length:.0f}",
                     figure(cell.variance_before),
-                    *scores,
+                    _value(cell, "variance") + pinch_mark(cell.variance_ratio, elastic),
+                    _value(cell, "centred_variance") + pinch_mark(cell.centred_ratio, elastic),
                     figure(cell.elastic_variance_before),
                     _value(cell, "elastic_variance"),
                     f"{cell.warp_size:.3f}",
@@ -77,32 +78,30 @@ def quality(results: Results, terms: str) -> Table:
         "Variance before and after alignment; several classes or mixes are averaged. No winner is "
         f"declared on a variance. {ABOUT_PINCHING} {terms}"
     )
-    return Table("alignment", caption, header, rows, labels=3, terminal=True)
+    return ReportTable("alignment", caption, header, rows, labels=3, terminal=True)
 
 
-def timing(results: Results, terms: str) -> list[Table]:
+def timing(results: Results, terms: str) -> list[ReportTable]:
     """A table for each machine, so that no speed is taken across two."""
-    tables, idle = [], results.in_role("control")
+    tables = []
+    controls = results.in_role("control")
     references = sorted(results.in_role("reference"), key=lambda name: name != "dpa")
     references = results.references or references
     for k, machine in enumerate(results.times.index.unique("machine"), 1):
         rows = []
         for dataset, cells in _by_dataset(results, results.times.loc[machine]):
-            dpa = cells.get(references[0]) if references else None
+            reference = cells.get(references[0]) if references else None
             for method, cell in cells.items():
-                if method in idle or (cell.status == "ok" and np.isnan(cell.align_seconds)):
+                if method in controls or (cell.status == "ok" and np.isnan(cell.align_seconds)):
                     continue
-                speeds = [
-                    getattr(dpa, time, np.nan) / getattr(cell, time)
-                    for time in ("align_seconds", "total_seconds")
-                ]
                 rows.append(
                     [
                         dataset,
                         _method(method, cell),
                         _value(cell, "fit_seconds", 3),
                         _value(cell, "align_seconds", 3),
-                        *(GAP if np.isnan(x) else f"{figure(x, digits=3)}×" for x in speeds),
+                        _speed(cell, reference, "align_seconds"),
+                        _speed(cell, reference, "total_seconds"),
                         figure(cell.peak_memory_mb, digits=3),
                     ]
                 )
@@ -114,16 +113,22 @@ def timing(results: Results, terms: str) -> list[Table]:
             f"figure is the one with fitting. {terms}"
         )
         if rows:
-            tables.append(Table(f"time-{k}", caption, header, rows, labels=2, terminal=True))
+            tables.append(ReportTable(f"time-{k}", caption, header, rows, labels=2, terminal=True))
     return tables
+
+
+def _speed(cell: Any, reference: Any, time: str) -> str:
+    """The reference's time over this cell's. `reference` is None where it did not run."""
+    speed = getattr(reference, time, np.nan) / getattr(cell, time)
+    return GAP if np.isnan(speed) else f"{figure(speed, digits=3)}×"
 
 
 def matrix(
     results: Results,
     score: str,
     caption: str,
-    published: dict[str, dict[str, Figure]] | None = None,
-) -> list[Table]:
+    published: dict[str, dict[str, PublishedAccuracy]] | None = None,
+) -> list[ReportTable]:
     """Data sets by methods, with the spread over seeds. The best is bold if the score is ranked."""
     if results.cells[score].isna().all():
         return []
@@ -132,44 +137,58 @@ def matrix(
     return _across(_matrix(results, score, slug(score), caption, published or {}))
 
 
-def beside_published(results: Results) -> list[Table]:
+def beside_published(results: Results) -> list[ReportTable]:
     """Accuracy on data sets of the UCR archive, beside the figures that ship with ernbench."""
-    sizes, theirs = ucr_sizes(), shipped_figures()
+    sizes = ucr_sizes()
+    published = shipped_figures()
     whole = {
         r.dataset
         for r in results.records
         if r.test_curves == sizes.get(r.dataset, {}).get("test", -1)
     }
-    names = [
-        d for d in results.datasets if d in whole and any(d.lower() in x for x in theirs.values())
-    ]
+    with_figures = set().union(*published.values())
+    names = [name for name in results.datasets if name in whole and name.lower() in with_figures]
     if not names:
         return []
     ours = results.matrix("accuracy").loc[names]
-    same = {
-        m: {d: f.accuracy for d in names if (f := own.get(d.lower())) and f.same_split}
-        for m, own in theirs.items()
-    }
-    both = pd.concat([ours, pd.DataFrame(same, names)], axis=1)
+    comparable = {method: _on_same_split(figures, names) for method, figures in published.items()}
+    both = pd.concat([ours, pd.DataFrame(comparable, names)], axis=1)
     both = both[both.dropna(axis=1, how="all").notna().all(axis=1)]
     caption = f"Accuracy beside published figures, which enter no test. {SOURCES} {_ABOUT_MARKS}"
     if any(record.resample for record in results.records):
         caption += " Ours are means over resamples, and theirs are of the archive's split alone."
-    table = _matrix(results, "accuracy", "published", caption, theirs)
-    means = [f"Mean of the {len(both)} that all share", *(figure(x, digits=3) for x in both.mean())]
-    rows = [row for row in table.rows if row[0] in names] + [means] * (len(both) > 1)
+    table = _matrix(results, "accuracy", "published", caption, published)
+    rows = [row for row in table.rows if row[0] in names]
+    if len(both) > 1:
+        means = [figure(mean, digits=3) for mean in both.mean()]
+        rows.append([f"Mean of the {len(both)} that all share", *means])
     return _across(replace(table, rows=rows, terminal=False))
 
 
+def _on_same_split(figures: dict[str, PublishedAccuracy], datasets: list[str]) -> dict[str, float]:
+    """One method's published accuracies on these data sets, where it used the archive's split."""
+    accuracies = {}
+    for dataset in datasets:
+        published = figures.get(dataset.lower())
+        if published and published.same_split:
+            accuracies[dataset] = published.accuracy
+    return accuracies
+
+
 def _matrix(
-    results: Results, score: str, name: str, caption: str, published: dict[str, dict[str, Figure]]
-) -> Table:
-    methods, rows = results.methods, []
+    results: Results,
+    score: str,
+    name: str,
+    caption: str,
+    published: dict[str, dict[str, PublishedAccuracy]],
+) -> ReportTable:
+    methods = results.methods
+    rows = []
     counts = {r.dataset: r.test_curves for r in results.records if r.test_curves}
     for dataset, cells in _by_dataset(results, results.cells):
         texts = [_value(cells[m], score, 3) if m in cells else "not run" for m in methods]
         values = [getattr(cells.get(m), score, np.nan) for m in methods]
-        theirs = [
+        published_texts = [
             _published(figures.get(dataset.lower()), counts.get(dataset))
             for figures in published.values()
         ]
@@ -178,36 +197,36 @@ def _matrix(
         elif score == "centred_ratio":
             elastic = [getattr(cells.get(m), "elastic_ratio", np.nan) for m in methods]
             texts = [
-                t + PINCHED * looks_pinched(*r)
-                for t, *r in zip(texts, values, elastic, strict=True)
+                text + pinch_mark(ratio, elastic_ratio)
+                for text, ratio, elastic_ratio in zip(texts, values, elastic, strict=True)
             ]
-        rows.append([dataset, *texts, *theirs])
-    if score == "accuracy" and (marked := [*map(results.as_classifier, methods)]) != methods:
-        methods = marked
+        rows.append([dataset, *texts, *published_texts])
+    headings = [results.as_classifier(m) for m in methods] if score == "accuracy" else methods
+    if headings != methods:
         caption += (
             " A method marked 'own distance' classifies by a distance that its author wrote, which "
             "need not be to a template: it could be to the nearest training curve."
         )
-    header = ["Data set", *methods, *(f"{theirs} (published)" for theirs in published)]
-    return Table(name, caption, header, rows, terminal=score in RANKED)
+    header = ["Data set", *headings, *(f"{method} (published)" for method in published)]
+    return ReportTable(name, caption, header, rows, terminal=score in RANKED)
 
 
-def _across(table: Table) -> list[Table]:
+def _across(table: ReportTable) -> list[ReportTable]:
     """As many tables as it takes to fit across a page, which share the methods evenly."""
     count = len(table.header) - 1
-    wide = ceil(count / ceil(count / _METHODS_A_TABLE))
-    return [
-        replace(
-            table,
-            name=table.name + f"-{k // wide + 1}" * (k > 1),
-            header=[table.header[0], *table.header[k : k + wide]],
-            rows=[[row[0], *row[k : k + wide]] for row in table.rows],
-        )
-        for k in range(1, count + 1, wide)
-    ]
+    n_tables = ceil(count / _METHODS_A_TABLE)
+    width = ceil(count / n_tables)
+    parts = []
+    for number, first in enumerate(range(1, count + 1, width), 1):
+        columns = slice(first, first + width)
+        name = table.name if number == 1 else f"{table.name}-{number}"
+        header = [table.header[0], *table.header[columns]]
+        rows = [[row[0], *row[columns]] for row in table.rows]
+        parts.append(replace(table, name=name, header=header, rows=rows))
+    return parts
 
 
-def by_mix(results: Results, terms: str) -> list[Table]:
+def by_mix(results: Results, terms: str) -> list[ReportTable]:
     """Which planted warps and nuisances each method copes with."""
     rows = results.rows[results.rows.mix.fillna("") != ""]
     if rows.mix.nunique() < 2:
@@ -216,24 +235,31 @@ def by_mix(results: Results, terms: str) -> list[Table]:
     wide = ratios.pivot_table("ratio", ["mix", "dataset", "label"], "method", sort=False).dropna()
     means = geometric_mean(wide, pd.Series(wide.index.get_level_values("mix"), wide.index))
     means = means.loc[[mix for mix in rows.mix.unique() if mix in means.index]]
-    columns = [best_in_bold([figure(v, digits=3) for v in own], own) for own in means.to_numpy()]
+    columns = []
+    for mix_means in means.to_numpy():
+        texts = [figure(mean, digits=3) for mean in mix_means]
+        columns.append(best_in_bold(texts, mix_means))
     caption = (
         "Warp error over the unaligned, by mix: geometric means over the "
         f"{counted(len(wide.index.unique('dataset')), 'data set')} that all these methods "
         f"finished. {terms}"
     )
     body = [list(row) for row in zip(means.columns, *columns, strict=True)]
-    return [Table("mixes", caption, ["Method", *means.index], body, terminal=True)]
+    return [ReportTable("mixes", caption, ["Method", *means.index], body, terminal=True)]
 
 
-def _published(theirs: Figure | None, curves: int | None) -> str:
-    if theirs is None:
+def _published(published: PublishedAccuracy | None, curves: int | None) -> str:
+    if published is None:
         return GAP
-    doubtful = bool(curves and not theirs.is_whole_count(curves))
-    return f"{theirs.accuracy:.3f}" + "†" * doubtful + "‡" * (not theirs.same_split)
+    text = f"{published.accuracy:.3f}"
+    if curves and not published.is_whole_count(curves):
+        text += "†"
+    if not published.same_split:
+        text += "‡"
+    return text
 
 
-def gaps(results: Results) -> list[Table]:
+def gaps(results: Results) -> list[ReportTable]:
     """Everything that has no result, and why."""
     failed = results.rows[results.rows.status != "ok"].fillna({"reason": "", "label": ""})
     failed["job"] = failed.method + (" class " + failed.label).where(failed.label != "", "")
@@ -242,19 +268,29 @@ def gaps(results: Results) -> list[Table]:
         [dataset, ", ".join(jobs), status, reason or "The job has not finished."]
         for (dataset, status, reason), jobs in grouped.items()
     ]
-    header, widths = ["Data set", "Methods", "Status", "Reason"], {0: 0.3, 1: 0.15, 3: 0.35}
-    rows = _alike_together(rows) if len(rows) > _MANY_GAPS else rows
-    return [Table("gaps", "Jobs with no result.", header, rows, 4, True, widths)] if rows else []
+    if not rows:
+        return []
+    if len(rows) > _MANY_GAPS:
+        rows = _alike_together(rows)
+    caption = "Jobs with no result."
+    header = ["Data set", "Methods", "Status", "Reason"]
+    widths = {0: 0.3, 1: 0.15, 3: 0.35}
+    return [ReportTable("gaps", caption, header, rows, labels=4, terminal=True, wrapped=widths)]
 
 
 def _alike_together(rows: list[list[str]]) -> list[list[str]]:
     """One row for the data sets whose rows differ only in their names."""
     alike = defaultdict(list)
     for row in rows:
-        alike[
-            *row[1:3], row[3].replace(row[0], "NAME") if row[2] == "unavailable" else row[3]
-        ].append(row)
-    return [
-        own[0] if len(own) == 1 else [", ".join(row[0] for row in own), *shared]
-        for shared, own in alike.items()
-    ]
+        dataset, methods, status, reason = row
+        if status == "unavailable":
+            reason = reason.replace(dataset, "NAME")
+        alike[methods, status, reason].append(row)
+    merged = []
+    for shared, members in alike.items():
+        if len(members) == 1:
+            merged += members
+        else:
+            datasets = ", ".join(dataset for dataset, *_ in members)
+            merged.append([datasets, *shared])
+    return merged

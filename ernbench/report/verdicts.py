@@ -9,12 +9,15 @@ from ernbench.support import counted, listing
 
 def answer(results: Results, ranking: Ranking) -> str:
     """Who leads, whether that could be chance, and who beats the methods that are judged."""
-    name, count, order = RANKED[ranking.score], len(ranking.values), ranking.order
+    name = RANKED[ranking.score]
+    count = len(ranking.values)
+    order = ranking.order
     text = f"The ranking on {name} covers {counted(count, ranking.unit)}."
     if count and len(order) > 1:
         first, second = (f"{m} ({figure(ranking.means[m], digits=3)})" for m in order[:2])
         _, low, high = ranking.effect(*order[:2])
-        is_clear = (even := float(ranking.score in RATIOS)) < low or high < even
+        no_effect = 1.0 if ranking.score in RATIOS else 0.0
+        is_clear = no_effect < low or high < no_effect
         text = (
             f"On {name}, over {counted(count, ranking.unit)}, {first} comes first and {second} "
             f"second. The gap between them {'is beyond' if is_clear else 'could be'} chance."
@@ -29,25 +32,25 @@ def answer(results: Results, ranking: Ranking) -> str:
 
 def caveats(results: Results, group: Group) -> list[str]:
     """What a reader must know before trusting the comparison."""
-    found = []
+    sentences = []
     if not group.rankings:
-        found.append(
+        sentences.append(
             "Nothing is ranked, because these results have no ground truth. In a suite, "
             "also_planted=rough-all adds one to any data set."
         )
-    tries = {method: own for method, own in results.tries().items() if method in group.methods}
+    tries = {method: count for method, count in results.tries().items() if method in group.methods}
     if len(set(tries.values())) > 1:
-        found.append(
+        sentences.append(
             "These methods did not all have as many tries at their settings; the table gives each "
             "one's. In a suite, budget=N gives every method N, or all that it has."
         )
     if group.absent:
-        found.append(f"No result at all, and so not compared: {listing(group.absent)}.")
+        sentences.append(f"No result at all, and so not compared: {listing(group.absent)}.")
     if group.with_gaps:
-        found.append(
+        sentences.append(
             f"Compared apart, on the data sets that they finished: {listing(group.with_gaps)}."
         )
-    return found
+    return sentences
 
 
 def _judgements(results: Results, ranking: Ranking) -> str:
@@ -59,17 +62,21 @@ def _judgements(results: Results, ranking: Ranking) -> str:
     if ranking.reference:
         rivals = list(ranking.ranks.index.drop(ranking.reference))
         text += _verdict(ranking, "The reference", ranking.reference, rivals)
-    for role, title, kin in judged:
-        own = [m for m in results.in_role(role) if m in ranking.ranks and m != ranking.reference]
-        rivals = [m for m in ranking.ranks.index if m not in own + kin]
-        if own and rivals:
-            text += _verdict(ranking, title, own[0], rivals)
+    for role, title, variants in judged:
+        holders = [
+            m for m in results.in_role(role) if m in ranking.ranks and m != ranking.reference
+        ]
+        rivals = [m for m in ranking.ranks.index if m not in holders + variants]
+        if holders and rivals:
+            text += _verdict(ranking, title, holders[0], rivals)
     return text
 
 
 def _verdict(ranking: Ranking, title: str, method: str, rivals: list[str]) -> str:
     """Names every rival that beats the method, on average or on most data sets."""
-    name, wins, count = RANKED[ranking.score], ranking.wins, len(ranking.values)
+    name = RANKED[ranking.score]
+    wins = ranking.wins
+    count = len(ranking.values)
     losses = -ranking.means if ranking.score == "accuracy" else ranking.means
     better = [
         f"{m} (on {wins.loc[m, method]} of {count})"
