@@ -20,8 +20,10 @@ _MOST_NAMED = 16  # groups in a legend
 def colour(group: int) -> Any:
     from matplotlib import colormaps
 
+    if group < len(_COLOURS):
+        return _COLOURS[group]
     shade, hue = divmod((group - len(_COLOURS)) % 20, 5)  # tab20b has five hues in four shades
-    return _COLOURS[group] if group < len(_COLOURS) else colormaps["tab20b"](4 * hue + shade)
+    return colormaps["tab20b"](4 * hue + shade)
 
 
 def inches(width: float | str | None) -> float | None:
@@ -34,7 +36,7 @@ def inches(width: float | str | None) -> float | None:
 
 
 def label(axes: "Axes", x: str = "", y: str = "") -> None:
-    """The text may be the user's, and so is no formula."""
+    """Label the axes. The text may be the user's, so it is never parsed as a formula."""
     for axis, text in ((axes.xaxis, x), (axes.yaxis, y)):
         if text:
             axis.set_label_text(text, fontsize=8, parse_math=False)
@@ -45,7 +47,8 @@ def figure_of(width: float, height: float, title: str = "", constrained: bool = 
 
     figure = Figure(figsize=(width, height), layout="constrained" if constrained else None)
     if title:
-        figure.suptitle(title, parse_math=False, **{} if constrained else {"y": 1 - 0.08 / height})
+        position = {} if constrained else {"y": 1 - 0.08 / height}
+        figure.suptitle(title, parse_math=False, **position)
     return figure
 
 
@@ -55,7 +58,8 @@ def finish(axes: "Axes", times: np.ndarray) -> None:
     from matplotlib.ticker import MaxNLocator
 
     if times.dtype.kind == "M":
-        axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=6))
+        locator = AutoDateLocator(minticks=2, maxticks=6)
+        axes.xaxis.set_major_locator(locator)
         axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
     else:
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
