@@ -24,7 +24,7 @@ class Unavailable(Exception):
 
 
 class DownloadFailed(Unavailable):
-    """It was tried, so a run that goes on without it has not done what was asked."""
+    """A download was tried and failed, so a run that goes on has not done all that was asked."""
 
 
 def bundled_folder() -> Path:
@@ -46,7 +46,7 @@ def ucr_sizes() -> dict[str, dict[str, int]]:
     It is corrected to the files for Chinatown, GunPointOldVersusYoung and MelbournePedestrian.
     """
     rows = csv.DictReader(Path(__file__).with_name("ucr-sizes.csv").read_text().splitlines())
-    return {row["dataset"]: {split: int(row[split]) for split in ("train", "test")} for row in rows}
+    return {row["dataset"]: {"train": int(row["train"]), "test": int(row["test"])} for row in rows}
 
 
 def local_names(root: Path) -> list[str]:
@@ -71,7 +71,8 @@ def obtain(name: str, root: Path, offline: bool, download: bool = True) -> dict[
         return files
     advice = f"Put {name}_TRAIN.tsv and {name}_TEST.tsv (or .ts) in {name}/ under the data folder."
     if offline or not download:
-        raise Unavailable(f"Not on disk{', and offline=true' * offline}. {advice}")
+        reason = "Not on disk, and offline=true" if offline else "Not on disk"
+        raise Unavailable(f"{reason}. {advice}")
     print(f"Downloading {name}.", file=sys.stderr)
     attempt = 0
     while True:
@@ -79,7 +80,8 @@ def obtain(name: str, root: Path, offline: bool, download: bool = True) -> dict[
         try:
             return _download(name, root)
         except Exception as error:  # the network, the server's files and the disk can all fail
-            if attempt == _TRIES or (pause := _pause(error, attempt)) is None:
+            pause = _pause(error, attempt)
+            if attempt == _TRIES or pause is None:
                 raise DownloadFailed(f"The download failed ({error}). {advice}") from error
         print(f"The archive is busy. Trying again in {pause} s.", file=sys.stderr)
         sleep(pause)
@@ -103,10 +105,8 @@ def _download(name: str, root: Path) -> dict[str, Path]:
         load_classification(name, extract_path=scratch)
         fetched = {s: Path(scratch, name, f"{name}_{s.upper()}.ts") for s in ("train", "test")}
         for split, file in fetched.items():
-            count, listed = (
-                len(as_curves(read_table(file))),
-                ucr_sizes().get(name, {}).get(split, 0),
-            )
+            count = len(as_curves(read_table(file)))
+            listed = ucr_sizes().get(name, {}).get(split, 0)
             if count < listed:
                 raise ValueError(f"{file.name} has {count} of its {listed} curves")
         (root / name).mkdir(exist_ok=True)

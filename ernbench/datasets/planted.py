@@ -22,13 +22,17 @@ from ernbench.support import Unsuitable, unknown
 
 Random = np.random.RandomState
 
-COPIES, MOST_SAMPLES = 24, 256
+COPIES = 24
+MOST_SAMPLES = 256  # longer curves are shortened to this
 FAMILIES = ("smooth", "kinked", "rough", "cut", "rotated")
 ENDS_OF = {"cut": OPEN, "rotated": PERIODIC}  # these two have smooth warps, and then other ends
 _MOST_CUT = 0.4
 NUISANCES = ("clean", "heights", "white", "correlated", "features", "all")
 _MEMBERS = 30  # curves of the class that are looked at
-_SMALLEST, _USUAL, _LARGEST = 0.15, 0.3, 0.6  # differences within a class, over the shape's size
+# The size of the differences within a class, over the size of its shape
+_SMALLEST_DIFFERENCE = 0.15
+_LARGEST_DIFFERENCE = 0.6
+_DEFAULT_DIFFERENCE = 0.3  # where the class shows none
 _WHEN_TOGETHER = 0.6  # the strength of each nuisance in "all"
 
 
@@ -57,16 +61,19 @@ def parse_mix(mix: str) -> tuple[str, str]:
 def plant(members: Curves, mix: str, stream: str) -> Planted:
     """Warp and disturb copies of a class's most central curve. `stream` names the random stream."""
     family, nuisance = parse_mix(mix)
-    rng = Random(np.frombuffer(hashlib.sha256(f"{stream}/{mix}".encode()).digest(), "<u4"))
-    sample = _shortened(members[np.unique(np.linspace(0, len(members) - 1, _MEMBERS).astype(int))])
+    seed = hashlib.sha256(f"{stream}/{mix}".encode()).digest()
+    rng = Random(np.frombuffer(seed, "<u4"))
+    evenly_spaced = np.unique(np.linspace(0, len(members) - 1, _MEMBERS).astype(int))
+    sample = _shortened(members[evenly_spaced])
     sample = sample[np.ptp(sample, axis=2).any(axis=1)]
     if not len(sample) or sample.shape[2] < 8:
         raise Unsuitable("Warps can be planted only on a curve that varies and has 8 samples.")
     spread = sample.std(axis=2).mean(axis=0)[:, None]
     standard = (sample - sample.mean(axis=2, keepdims=True)) / np.where(spread > 0, spread, 1)
-    gaps = squareform(pdist(standard.reshape(len(sample), -1)))
-    shape = sample[gaps.sum(axis=1).round(6).argmin()]
-    differences, deviation = _differences(standard, gaps), shape.std(axis=1, keepdims=True)
+    distances = squareform(pdist(standard.reshape(len(sample), -1)))
+    shape = sample[distances.sum(axis=1).round(6).argmin()]
+    differences = _differences(standard, distances)
+    deviation = shape.std(axis=1, keepdims=True)
     size = differences.size * (_WHEN_TOGETHER if nuisance == "all" else 1.0)
 
     copies = np.repeat(shape[None], COPIES, axis=0)
@@ -74,7 +81,8 @@ def plant(members: Curves, mix: str, stream: str) -> Planted:
         copies = _with_odd_features(copies, rng)
     if nuisance in ("heights", "all"):
         level = np.median(shape, axis=1, keepdims=True)
-        gain, baseline = _waves(copies.shape, 8, rng), _waves(copies.shape, 3, rng)
+        gain = _waves(copies.shape, 8, rng)
+        baseline = _waves(copies.shape, 3, rng)
         copies = level + (copies - level) * np.exp(0.7 * size * gain)
         copies += 0.7 * size * deviation * baseline
     if nuisance in ("correlated", "all"):
@@ -83,24 +91,31 @@ def plant(members: Curves, mix: str, stream: str) -> Planted:
     warps = _WARPS.get(family, _WARPS["smooth"])(shape.shape[1], rng)
     grid = np.linspace(0, 1, shape.shape[1])
     with np.errstate(over="ignore", divide="ignore"):  # the interpolator inverts tiny slopes
-        lines = [PchipInterpolator(grid, copy, axis=1) for copy in copies]
-    curves = np.array([line(own) for line, own in zip(lines, warps, strict=True)])
+        splines = [PchipInterpolator(grid, copy, axis=1) for copy in copies]
+    curves = np.array([spline(true_warp) for spline, true_warp in zip(splines, warps, strict=True)])
     if nuisance in ("white", "all"):
         curves += 0.5 * size * deviation * rng.normal(size=curves.shape)
     whole = Planted(curves, warps)
-    return {"cut": cut, "rotated": rotated}[family](whole, rng) if family in ENDS_OF else whole
+    if family == "cut":
+        return cut(whole, rng)
+    if family == "rotated":
+        return rotated(whole, rng)
+    return whole
 
 
 def cut(whole: Planted, rng: Random) -> Planted:
     """Two copies in three lose up to 40% at one end, and are stretched to their old length."""
     n, _, length = whole.curves.shape
-    lost, side = rng.uniform(0, _MOST_CUT, n), rng.permutation(n) % 3
-    kept = np.linspace(lost * (side == 1), 1 - lost * (side == 2), length, axis=1)
+    lost = rng.uniform(0, _MOST_CUT, n)
+    side = rng.permutation(n) % 3
+    starts = np.where(side == 1, lost, 0.0)
+    stops = np.where(side == 2, 1 - lost, 1.0)
+    kept = np.linspace(starts, stops, length, axis=1)
     return Planted(warp(whole.curves, kept), compose(whole.true_warps, kept), OPEN)
 
 
 def closed(curves: np.ndarray) -> np.ndarray:
-    """Less the straight line that makes each end where it began."""
+    """Subtract a straight line from each curve, so that it ends where it began."""
     return curves - (curves[..., -1:] - curves[..., :1]) * np.linspace(0, 1, curves.shape[-1])
 
 
@@ -121,22 +136,26 @@ def _shortened(curves: Curves) -> np.ndarray:
     return resample(averaged, MOST_SAMPLES)
 
 
-def _differences(standard: np.ndarray, gaps: np.ndarray) -> _Differences:
+def _differences(standard: np.ndarray, distances: np.ndarray) -> _Differences:
     """Nearest neighbours differ little in timing, so what is left is mostly a difference in shape.
 
-    A class of one curve gets the usual size, and a spectrum that fades past a dozen cosines.
+    A class of one curve gets the default size, and a spectrum that fades past a dozen cosines.
     """
     _, channels, length = standard.shape
-    nearest = np.where(gaps > 1e-6, gaps, np.inf).argmin(axis=1)
-    left = (standard - standard[nearest]) / np.sqrt(2)
-    size = np.sqrt(np.mean(left**2, axis=(0, 2)))[:, None]
-    power = gaussian_filter1d(np.mean(dct(left, norm="ortho") ** 2, axis=0), 1.0)
-    local = gaussian_filter1d(np.mean(left**2, axis=0), length / 20)
+    nearest = np.where(distances > 1e-6, distances, np.inf).argmin(axis=1)
+    residuals = (standard - standard[nearest]) / np.sqrt(2)
+    size = np.sqrt(np.mean(residuals**2, axis=(0, 2)))[:, None]
+    power = gaussian_filter1d(np.mean(dct(residuals, norm="ortho") ** 2, axis=0), 1.0)
+    local_power = gaussian_filter1d(np.mean(residuals**2, axis=0), length / 20)
     known = size > 1e-6
     power = np.where(known, power, 1 / (1 + (np.arange(length) / 12) ** 4))
-    local = np.where(known, local, 1.0)
-    spectrum, envelope = (np.sqrt(x / x.mean(axis=1, keepdims=True)) for x in (power, local))
-    return _Differences(np.where(known, size.clip(_SMALLEST, _LARGEST), _USUAL), spectrum, envelope)
+    local_power = np.where(known, local_power, 1.0)
+    clipped = size.clip(_SMALLEST_DIFFERENCE, _LARGEST_DIFFERENCE)
+    return _Differences(
+        size=np.where(known, clipped, _DEFAULT_DIFFERENCE),
+        spectrum=np.sqrt(power / power.mean(axis=1, keepdims=True)),
+        envelope=np.sqrt(local_power / local_power.mean(axis=1, keepdims=True)),
+    )
 
 
 def _with_odd_features(copies: np.ndarray, rng: Random) -> np.ndarray:
@@ -147,10 +166,11 @@ def _with_odd_features(copies: np.ndarray, rng: Random) -> np.ndarray:
     leading = shape[np.ptp(shape, axis=1).astype(bool).argmax()]
     widest = len(leading) / 4
     for sign in (1, -1):
-        found = find_peaks(sign * leading, prominence=0, width=(0, widest), rel_height=0.8)[1]
-        features += zip(found["prominences"], found["left_ips"], found["right_ips"], strict=True)
+        _, peaks = find_peaks(sign * leading, prominence=0, width=(0, widest), rel_height=0.8)
+        features += zip(peaks["prominences"], peaks["left_ips"], peaks["right_ips"], strict=True)
     largest = sorted(features, reverse=True)[:4]
-    for copy in copies[: COPIES // 3 if largest else 0]:
+    n_changed = COPIES // 3 if largest else 0
+    for copy in copies[:n_changed]:
         _, left, right = largest[rng.randint(len(largest))]
         stretch = slice(int(left), int(np.ceil(right)) + 1)
         part = shape[:, stretch]
@@ -171,10 +191,8 @@ def _from_log_slopes(log_slopes: np.ndarray) -> np.ndarray:
 
 
 def _cosine_warps(length: int, deviations: np.ndarray, rng: Random) -> np.ndarray:
-    orders, middles = (
-        np.arange(1, len(deviations) + 1),
-        (np.arange(length - 1) + 0.5) / (length - 1),
-    )
+    orders = np.arange(1, len(deviations) + 1)
+    middles = (np.arange(length - 1) + 0.5) / (length - 1)
     cosines = np.cos(np.pi * np.outer(orders, middles))
     return _from_log_slopes(rng.normal(0, deviations, (COPIES, len(orders))) @ cosines)
 
@@ -182,8 +200,10 @@ def _cosine_warps(length: int, deviations: np.ndarray, rng: Random) -> np.ndarra
 def _kinked_warps(length: int, rng: Random) -> np.ndarray:
     """Straight between four kinks, which lie elsewhere in each copy."""
     kinks = rng.uniform(size=(COPIES, 4, 1))
-    pieces = (kinks < (np.arange(length - 1) + 0.5) / (length - 1)).sum(axis=1)
-    return _from_log_slopes(np.take_along_axis(rng.normal(0, 0.25, (COPIES, 5)), pieces, axis=1))
+    middles = (np.arange(length - 1) + 0.5) / (length - 1)
+    pieces = (kinks < middles).sum(axis=1)
+    log_slopes = rng.normal(0, 0.25, (COPIES, 5))
+    return _from_log_slopes(np.take_along_axis(log_slopes, pieces, axis=1))
 
 
 # Each family moves a point by about 3.5% of the span, as a root mean square.

@@ -38,7 +38,8 @@ def warped(
     vary by 10%, and `noise` is a deviation as a share of the height.
     """
     rng = np.random.default_rng(seed)
-    orders, middles = np.arange(1, 4), (np.arange(length - 1) + 0.5) / (length - 1)
+    orders = np.arange(1, 4)
+    middles = (np.arange(length - 1) + 0.5) / (length - 1)
     log_slopes = rng.normal(0, warping / orders, (n, 3)) @ np.cos(np.pi * np.outer(orders, middles))
     warps = np.cumulative_sum(np.exp(log_slopes), axis=1, include_initial=True)
     warps /= warps[:, -1:]
