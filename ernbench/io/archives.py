@@ -20,8 +20,8 @@ def read_ts(text: str) -> Table:
     """
     lines = [(k, line.strip()) for k, line in enumerate(text.split("\n"), 1)]
     lines = [(k, line) for k, line in lines if line and line[0] not in "#%"]
-    tags = [[*line.lower().split(), ""] for _, line in lines if line[0] == "@"]
-    facts = {tag[0]: tag[1] for tag in tags}
+    tags = [line.lower().split() for _, line in lines if line[0] == "@"]
+    facts = {tag: values[0] if values else "" for tag, *values in tags}
     if facts.get("@timestamps") == "true":
         raise InputError("A .ts file with @timeStamps true is not read. Save it as a long table.")
     if "@data" not in facts:
@@ -53,23 +53,26 @@ def read_arff(text: str) -> Table:
     kinds = dict(zip(declared.names(), declared.types(), strict=True))
     samples = [k for k, kind in kinds.items() if kind == "numeric" and k.lower() not in _LABELS]
     nested = [name for name, kind in kinds.items() if kind == "relational"]
-    if not nested and (cells := text.rstrip().rpartition("\n")[2].count(",") + 1) > len(kinds):
+    _, _, last_row = text.rstrip().rpartition("\n")
+    cells = last_row.count(",") + 1
+    if not nested and cells > len(kinds):
         raise InputError(f"It declares {len(kinds)} attribute(s), but a row has {cells} values.")
     if not (samples or nested):
         raise InputError("It declares no numeric attribute.")
-    X = (
-        [structured_to_unstructured(own) for own in data[nested[0]]]
-        if nested
-        else list(structured_to_unstructured(data[samples])[:, None])
-    )
+    if nested:
+        X = [structured_to_unstructured(channels) for channels in data[nested[0]]]
+    else:
+        X = list(structured_to_unstructured(data[samples])[:, None])
     others = [name for name in kinds if name not in (nested or samples)]
-    label = next((name for name in others if name.lower() in _LABELS), others[-1] if others else "")
-    return _table(X, {"label" if k == label else k: data[k].astype(str).tolist() for k in others})
+    last = others[-1] if others else ""
+    label = next((name for name in others if name.lower() in _LABELS), last)
+    about = {"label" if name == label else name: data[name].astype(str).tolist() for name in others}
+    return _table(X, about)
 
 
 def _table(X: list[np.ndarray], about: dict[str, list[str]]) -> Table:
     if not X:
         raise InputError("The file has a header and no rows.")
-    labels = {"id": numbered(len(X))} | {name: class_names(own) for name, own in about.items()}
+    labels = {"id": numbered(len(X))} | {name: class_names(cells) for name, cells in about.items()}
     curves = [curve[0] if len(curve) == 1 else curve for curve in X]
     return Table(curves, "rows", labels, roles={"Covariates": list(about)})

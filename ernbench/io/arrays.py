@@ -16,23 +16,41 @@ _USUAL_NAMES = "x", "curves", "data", "values", "y", "f"
 def read_arrays(path: Path, reading: Reading) -> Table:
     """One array holds the curves. Others may hold their times, their ids and covariates."""
     arrays = _load(path)
-    name = _curves(arrays, reading)
-    X = arrays.pop(name)
-    vectors = {own: x.ravel() for own, x in arrays.items() if x.size == max(x.shape, default=0)}
-    for own in (*reading.id, *[reading.time] * (reading.time not in (None, NO_TIME))):
-        if own not in vectors:
-            raise unknown("vector", str(own), vectors)
-    named = [own for own in vectors if words.named(own, words.CLOCKS | {"grid", "argvals"})]
-    time = reading.time or next((own for own in named if len(vectors[own]) in X.shape), NO_TIME)
+    curves_name = _curves(arrays, reading)
+    X = arrays.pop(curves_name)
+    vectors = {name: array.ravel() for name, array in arrays.items() if _is_vector(array)}
+    required = list(reading.id)
+    if reading.time is not None and reading.time != NO_TIME:
+        required.append(reading.time)
+    for name in required:
+        if name not in vectors:
+            raise unknown("vector", str(name), vectors)
+    time = reading.time or _time_vector(vectors, X.shape)
     times = vectors.pop(time, None)
     X, layout = _oriented(X, times, reading.layout, is_matlab=path.suffix.lower() == ".mat")
-    about = {own: x.tolist() for own, x in vectors.items() if len(x) == len(X)}
-    keys = list(reading.id) or [own for own in about if words.named(own, words.IDS)][:1]
-    ids = {own: vectors[own].tolist() for own in keys} or {"id": numbered(len(X))}
-    roles = {"Ids": keys, "Time": [time] * (times is not None), "Values": [name] * bool(name)}
-    roles["Covariates"] = [own for own in about if own not in keys]
-    roles["Left out"] = [own for own in arrays if own not in about and own != time]
+    about = {name: vector.tolist() for name, vector in vectors.items() if len(vector) == len(X)}
+    keys = list(reading.id) or [name for name in about if words.named(name, words.IDS)][:1]
+    ids = {name: vectors[name].tolist() for name in keys} or {"id": numbered(len(X))}
+    roles = {
+        "Ids": keys,
+        "Time": [] if times is None else [time],
+        "Values": [curves_name] if curves_name else [],
+        "Covariates": [name for name in about if name not in keys],
+        "Left out": [name for name in arrays if name not in about and name != time],
+    }
     return Table(X, layout, ids | about, len(ids), times, roles=roles)
+
+
+def _is_vector(array: np.ndarray) -> bool:
+    return array.size == max(array.shape, default=0)
+
+
+def _time_vector(vectors: dict[str, np.ndarray], shape: tuple[int, ...]) -> str:
+    """The first vector that is named like times and is as long as an axis of the curves."""
+    for name, vector in vectors.items():
+        if words.named(name, words.CLOCKS | {"grid", "argvals"}) and len(vector) in shape:
+            return name
+    return NO_TIME
 
 
 def _load(path: Path) -> dict[str, np.ndarray]:
@@ -40,9 +58,10 @@ def _load(path: Path) -> dict[str, np.ndarray]:
 
     try:
         if path.suffix.lower() == ".mat":
-            found = {k: v for k, v in loadmat(path).items() if not k.startswith("__")}
             return {
-                k: v for k, v in found.items() if getattr(v, "dtype", np.dtype("O")).kind != "O"
+                name: value
+                for name, value in loadmat(path).items()
+                if not name.startswith("__") and hasattr(value, "dtype") and value.dtype.kind != "O"
             }
         content = np.load(path, mmap_mode="r", allow_pickle=False)
         return {"": content} if isinstance(content, np.ndarray) else dict(content)
@@ -59,16 +78,21 @@ def _curves(arrays: dict[str, np.ndarray], reading: Reading) -> str:
         if reading.value[0] not in arrays:
             raise unknown("array", reading.value[0], arrays)
         return reading.value[0]
-    numeric = [name for name, x in arrays.items() if x.dtype.kind in "biufc" and x.size > 1]
+    numeric = [
+        name for name, array in arrays.items() if array.dtype.kind in "biufc" and array.size > 1
+    ]
     tables = [name for name in numeric if arrays[name].size > max(arrays[name].shape)]
-    found = tables or [name for name in numeric if not words.named(name, words.CLOCKS)]
-    if len(usual := [name for name in found if name.lower() in _USUAL_NAMES]) == 1:
-        found = usual
-    if len(found) == 1:
-        return found[0]
-    if not found:
+    candidates = tables or [name for name in numeric if not words.named(name, words.CLOCKS)]
+    conventional = [name for name in candidates if name.lower() in _USUAL_NAMES]
+    if len(conventional) == 1:
+        candidates = conventional
+    if len(candidates) == 1:
+        return candidates[0]
+    if not candidates:
         raise InputError("The file holds no array of numbers.")
-    readings = {f"--value {name}": f"the array of shape {arrays[name].shape}" for name in found}
+    readings = {
+        f"--value {name}": f"the array of shape {arrays[name].shape}" for name in candidates
+    }
     raise Question("Several arrays could hold the curves.", readings)
 
 
@@ -85,8 +109,6 @@ def _oriented(X: np.ndarray, times: Any, layout: Any, is_matlab: bool) -> tuple[
     if layout is None and len(fits) != 1 and is_matlab and len(X) > 1:
         raise Question.of_layouts("The curves could be the rows or the columns.")
     layout = layout or (fits[0] if len(fits) == 1 else "rows")
-    return (
-        (X.T, "columns" if X.ndim == 2 else "rows")
-        if layout == "columns" and len(X) > 1
-        else (X, "rows")
-    )
+    if layout == "columns" and len(X) > 1:
+        return X.T, "columns" if X.ndim == 2 else "rows"
+    return X, "rows"

@@ -19,24 +19,31 @@ from ernbench.tables.table import Reading
 
 
 class _Grid:
-    """A file's cells as text and as numbers. Where the curves have dates or a clock, so may it."""
+    """A file's cells as text and as numbers.
+
+    Dates and clock times count as numbers where the curves' times are of that kind.
+    """
 
     def __init__(self, path: Path, reading: Reading, axis: Axis) -> None:
         frame = read_table_frame(path, reading.spelling(), as_text=True)
-        self.lines, decimal = frame.index.to_numpy(), frame.attrs["decimal"]
+        decimal = frame.attrs["decimal"]
+        self.lines = frame.index.to_numpy()
         self.text = np.frompyfunc(str.strip, 1, 1)(frame.fillna("").to_numpy(object))
         self.values, self.words = numbers(self.text, decimal)
         self.has_dates = False
         if axis.kind in ("date", *axes.PERIODS) and self.words.any():
-            found = axes.parse(
-                self.text[self.words].tolist(), axis.kind, decimal, reading.day_first
-            )
-            self.values[self.words], self.words[self.words.copy()] = found, np.isnan(found)
+            cells = self.text[self.words].tolist()
+            times = axes.parse(cells, axis.kind, decimal, reading.day_first)
+            self.values[self.words] = times
+            self.words[self.words.copy()] = np.isnan(times)
             self.has_dates = axis.kind == "date"
 
     def numbers(self, block: Any) -> np.ndarray:
-        if (bad := self.words[block]).any():
-            line, cell = self.lines[block[0]][bad.any(axis=1)][0], self.text[block][bad][0]
+        bad = self.words[block]
+        if bad.any():
+            rows, _ = block
+            line = self.lines[rows][bad.any(axis=1)][0]
+            cell = self.text[block][bad][0]
             raise InputError(f"Line {line}: {cell!r} is not a number.")
         values = self.values[block]
         are_dates = self.has_dates and np.isnan(numbers(self.text[block])[0]).all()
@@ -51,38 +58,67 @@ def read_landmarks(path: Path, table: Any, reading: Reading) -> np.ndarray:
     if path.suffix.lower() == ".npy":
         return read_table(path).X
     with naming(path):
-        grid, ids = _Grid(path, reading, table.axis), table.ids
-        top, known = grid.text[0].tolist(), np.isfinite(grid.values)
-        has_names = (grid.words[0] & known[1:].any(axis=0)).any() or grid.words[0].all()
-        is_numbered = len(known) == len(ids) + 1 and _counts([cell for cell in top if cell])
-        header = int(has_names or is_numbered or (top[0] == "" and len(known) > len(ids)))
-        if len(known) - header != len(ids):
-            rows = counted(len(known) - header, "row")
+        grid = _Grid(path, reading, table.axis)
+        ids = table.ids
+        has_header = _has_header(grid, len(ids))
+        body = slice(1 if has_header else 0, None)
+        n_rows = len(grid.text[body])
+        if n_rows != len(ids):
+            rows = counted(n_rows, "row")
             raise InputError(f"It has {rows} of landmarks for {counted(len(ids), 'curve')}.")
-        columns, headings = grid.text[header:].T.tolist(), [x.casefold() * header for x in top]
-        texts = np.flatnonzero(grid.words[header:].any(axis=0) & ~known[header:].any(axis=0))
+        columns = grid.text[body].T.tolist()
+        top = grid.text[0].tolist()
+        headings = [cell.casefold() if has_header else "" for cell in top]
+        has_numbers = np.isfinite(grid.values[body]).any(axis=0)
+        texts = np.flatnonzero(grid.words[body].any(axis=0) & ~has_numbers).tolist()
+        keys = _id_columns(columns, top if has_header else [], texts, ids)
         labels = [str(name).casefold() for name in table.labels]
-        keys = [k for k in (*texts, 0) if _same_names(columns[k], ids)]
-        keys += [
-            k for k, x in enumerate(top) if header and (words.named(x, words.IDS) or not (k or x))
+        marks = [
+            k
+            for k, heading in enumerate(headings)
+            if k not in keys and k not in texts and heading not in labels
         ]
-        keys += [k for k in texts if not k]
-        marks = [k for k, x in enumerate(headings) if k not in (*keys, *texts) and x not in labels]
-        found, names = grid.numbers((slice(header, None), marks)), columns[keys[0]] if keys else ids
-        if set(parts := labels[: table.keys]) <= set(headings):
-            names = list(
-                map("/".join, zip(*(columns[headings.index(x)] for x in parts), strict=True))
-            )
-        found = found[_order(names, ids)]
+        landmarks = grid.numbers((body, marks))
+        names = columns[keys[0]] if keys else ids
+        id_headings = labels[: table.keys]
+        if set(id_headings) <= set(headings):
+            parts = [columns[headings.index(heading)] for heading in id_headings]
+            names = ["/".join(row) for row in zip(*parts, strict=True)]
+        landmarks = landmarks[_order(names, ids)]
         if period := axes.PERIODS.get(table.axis.kind):  # 01:00 may lie in the next day
-            first = np.reshape(
-                [own[0] for own in table.times]
-                if isinstance(table.times, list)
-                else table.times[0],
-                (-1, 1),
-            )
-            found = np.where(found < first, found + period, found)
-        return found
+            landmarks = np.where(landmarks < _first_times(table), landmarks + period, landmarks)
+        return landmarks
+
+
+def _has_header(grid: _Grid, n_curves: int) -> bool:
+    """Whether the first row of a table of landmarks is a header."""
+    top = grid.text[0].tolist()
+    n_rows = len(grid.text)
+    has_numbers_below = np.isfinite(grid.values[1:]).any(axis=0)
+    has_names = (grid.words[0] & has_numbers_below).any() or grid.words[0].all()
+    is_numbered = n_rows == n_curves + 1 and _counts([cell for cell in top if cell])
+    has_empty_corner = top[0] == "" and n_rows > n_curves
+    return bool(has_names or is_numbered or has_empty_corner)
+
+
+def _id_columns(
+    columns: list[list[str]], header: list[str], texts: list[int], ids: list[str]
+) -> list[int]:
+    """The columns that could hold the ids, likeliest first. `texts` are those with no numbers."""
+    keys = [k for k in (*texts, 0) if _same_names(columns[k], ids)]
+    for k, heading in enumerate(header):
+        if words.named(heading, words.IDS) or (k == 0 and not heading):
+            keys.append(k)
+    if 0 in texts:
+        keys.append(0)
+    return keys
+
+
+def _first_times(table: Any) -> np.ndarray:
+    """As a column: the time at which each curve starts, or at which they all do."""
+    if isinstance(table.times, list):
+        return np.reshape([times[0] for times in table.times], (-1, 1))
+    return np.reshape(table.times[0], (-1, 1))
 
 
 def read_warps(
@@ -103,38 +139,51 @@ def read_warps(
         if ways:
             way = ways[0]
             block = np.s_[-n:, -length:] if way is np.asarray else np.s_[-length:, -n:]
-            found, labels = way(grid.numbers(block)), way(grid.text)[-n:, :-length]
-            return found[_order(_names(labels, ids), ids)] if labels.size else found
+            warps = way(grid.numbers(block))
+            labels = way(grid.text)[-n:, :-length]
+            return warps[_order(_names(labels, ids), ids)] if labels.size else warps
         if rows - n * length not in (0, 1) or columns < 3:
             raise InputError(
                 f"{counted(n, 'curve')} of {length} samples need as many warps of that length, "
                 f"but the table has {counted(rows, 'row')} and {counted(columns, 'column')}."
             )
-        body = np.s_[-n * length :]
-        labels, found = grid.text[body, :-2], grid.numbers((body, [columns - 1]))[:, 0]
-        labels = labels[:, int(_counts(labels[:, 0].tolist())) :]
-        names, group = np.unique(_names(labels, ids), return_inverse=True)
-        if (np.bincount(group) != length).any():
-            raise InputError(f"Each curve needs {length} rows of id, time and warp.")
-        order = np.argsort(group, kind="stable").reshape(n, length)
-        appearing = np.argsort(order[:, 0])
-        return found[order[appearing]][_order(names[appearing].tolist(), ids)]
+        return _long_warps(grid, ids, length)
+
+
+def _long_warps(grid: _Grid, ids: list[str], length: int) -> np.ndarray:
+    """The warps of a table with a sample a row: the ids, then the time, then the warp."""
+    n = len(ids)
+    body = np.s_[-n * length :]
+    values = grid.numbers((body, [-1]))[:, 0]
+    labels = grid.text[body, :-2]
+    if _counts(labels[:, 0].tolist()):  # a column of row numbers
+        labels = labels[:, 1:]
+    names, group = np.unique(_names(labels, ids), return_inverse=True)
+    if (np.bincount(group) != length).any():
+        raise InputError(f"Each curve needs {length} rows of id, time and warp.")
+    order = np.argsort(group, kind="stable").reshape(n, length)
+    appearing = np.argsort(order[:, 0])
+    warps = values[order[appearing]]
+    return warps[_order(names[appearing].tolist(), ids)]
 
 
 def _names(labels: np.ndarray, ids: list[str]) -> list[str]:
-    """From the first column, or from as many as the curves' ids are made of."""
-    parts = min(min(name.count("/") for name in ids) + 1, labels.shape[1])
-    joined = list(map("/".join, labels[:, :parts]))
+    """Each row's name, from the first column or from as many as the curves' ids are made of."""
+    n_parts = min(name.count("/") for name in ids) + 1
+    joined = ["/".join(row) for row in labels[:, :n_parts]]
     return joined if set(_keys(joined)) == set(_keys(ids)) else labels[:, 0].tolist()
 
 
 def _holds(values: np.ndarray, text: np.ndarray, n: int, length: int) -> bool:
     """Whether the rows could be the warps, after a header, the ids and any covariates."""
-    extra, has_header = values.shape[1] - length, len(values) - n
-    is_label = np.isnan(values[0 if has_header else -1, 1:extra]) if extra > 0 else np.ones(0, bool)
-    if has_header == 1 and extra > 1:  # a covariate's heading is unlike that of the first sample
-        is_label = np.array([not re.search(r"\d", cell) for cell in text[0, 1:extra]])
-    return has_header in (0, 1) and extra >= 0 and bool(is_label.all())
+    header_rows = len(values) - n
+    label_columns = values.shape[1] - length
+    if header_rows not in (0, 1) or label_columns < 0:
+        return False
+    covariates = slice(1, label_columns)
+    if header_rows:  # a covariate's heading is unlike that of the first sample
+        return not any(re.search(r"\d", cell) for cell in text[0, covariates])
+    return bool(np.isnan(values[-1, covariates]).all())
 
 
 def _keys(names: list[str]) -> list[str]:
@@ -159,4 +208,5 @@ def _order(names: list[str], ids: list[str]) -> list[int]:
 def _counts(names: list[str]) -> bool:
     """Whether names are 0, 1, 2 or 1, 2, 3, or R's V1, V2, V3."""
     bare = [re.sub("^[vx]", "", key) for key in _keys(names)]
-    return any(bare == [str(k + first) for k in range(len(names))] for first in (0, 1))
+    counting = [str(k) for k in range(len(names) + 1)]
+    return bare in (counting[:-1], counting[1:])

@@ -48,7 +48,8 @@ def read(source: Any, **options: Any) -> Table:
 
 def read_table(path: Path, reading: Reading | None = None) -> Table:
     """`read` for a path. Every error names the file."""
-    reading, suffix = reading or Reading(), _suffix(path)
+    reading = reading or Reading()
+    suffix = _suffix(path)
     with naming(path):
         if path.is_dir():
             return _read_folder(path, reading)
@@ -56,13 +57,11 @@ def read_table(path: Path, reading: Reading | None = None) -> Table:
         if suffix in (".npy", ".npz", ".mat"):
             return read_arrays(path, reading)
         if suffix in (".ts", ".arff"):
-            if replace(reading, encoding=Reading.encoding) not in (
-                Reading(),
-                Reading("rows"),
-                Reading("labelled"),
-            ):
+            other_options = replace(reading, encoding=Reading.encoding)
+            if other_options not in (Reading(), Reading("rows"), Reading("labelled")):
                 raise InputError(f"A {suffix} file declares its layout, and takes only --encoding.")
-            return (read_ts if suffix == ".ts" else read_arff)(_text(path, reading))
+            text = _text(path, reading)
+            return read_ts(text) if suffix == ".ts" else read_arff(text)
         if reading.layout is None and _is_archive_file(path, reading):
             reading = replace(reading, layout="labelled")
         return read_frame(read_table_frame(path, reading), reading)
@@ -77,11 +76,14 @@ def read_table_frame(path: Path, reading: Reading, as_text: bool = False) -> pd.
         frame = pd.read_parquet(path)
     except (ValueError, OSError) as error:
         raise InputError(f"This is not a Parquet file ({error}).") from None
-    return frame_of(frame.to_csv(), reading, True) if as_text else frame
+    return frame_of(frame.to_csv(), reading, as_text=True) if as_text else frame
 
 
 def _suffix(path: Path) -> str:
-    return (Path(path.stem) if path.suffix.lower() in _OPENERS else path).suffix.lower()
+    """In lower case, and without that of any compression."""
+    if path.suffix.lower() in _OPENERS:
+        path = Path(path.stem)
+    return path.suffix.lower()
 
 
 def _check(path: Path) -> None:
@@ -94,19 +96,17 @@ def _check(path: Path) -> None:
 
 
 def _text(path: Path, reading: Reading, most: int = MAX_BYTES + 1) -> str:
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        return _worksheet(path, reading.sheet).to_csv(
-            header=False, index=False, lineterminator="\n"
-        )
+    suffix = path.suffix.lower()
+    if suffix in (".xlsx", ".xlsm"):
+        sheet = _worksheet(path, reading.sheet)
+        return sheet.to_csv(header=False, index=False, lineterminator="\n")
     if reading.sheet:
         raise InputError("--sheet is for a workbook.")
+    opener = _OPENERS.get(suffix, open)
+    is_limited = suffix in _OPENERS or most <= MAX_BYTES
     try:
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding=reading.encoding) as file:
-            text = (
-                file.read(most)
-                if path.suffix.lower() in _OPENERS or most <= MAX_BYTES
-                else file.read()
-            )
+        with opener(path, "rt", encoding=reading.encoding) as file:
+            text = file.read(most) if is_limited else file.read()
     except (UnicodeError, LookupError) as error:
         raise InputError(
             f"The file cannot be read as {reading.encoding.removesuffix('-sig')} text ({error}). "
@@ -129,15 +129,19 @@ def _worksheet(path: Path, name: str | None) -> pd.DataFrame:
         raise InputError(f"The file is not a workbook ({error}).") from None
     if name is not None and name not in book:
         raise unknown("sheet", name, book)
-    numeric = [
-        own
-        for own, page in book.items()
-        if (page.iloc[:200, :200].map(lambda x: str(x)[-1:].isdigit()).sum(axis=1) > 1).sum() > 1
-    ]
+    numeric = [title for title, page in book.items() if _holds_numbers(page)]
     if name is None and len(numeric) > 1:
-        readings = {f'--sheet "{own}"': f"{len(book[own])} rows" for own in numeric}
+        readings = {f'--sheet "{title}"': f"{len(book[title])} rows" for title in numeric}
         raise Question("Several sheets hold numbers.", readings)
-    return book[name or (numeric or list(book))[0]]
+    candidates = numeric or list(book)
+    return book[name or candidates[0]]
+
+
+def _holds_numbers(page: pd.DataFrame) -> bool:
+    """Whether at least two rows have at least two cells that end in a digit."""
+    ends_in_digit = page.iloc[:200, :200].map(lambda cell: str(cell)[-1:].isdigit())
+    is_numeric_row = ends_in_digit.sum(axis=1) > 1
+    return bool(is_numeric_row.sum() > 1)
 
 
 def _is_archive_file(path: Path, reading: Reading) -> bool:
@@ -150,40 +154,44 @@ def _is_archive_file(path: Path, reading: Reading) -> bool:
 
 def _read_folder(path: Path, reading: Reading) -> Table:
     """The files, one below the other, are a long table whose ids are their names."""
-    entries = sorted((x for x in path.iterdir() if x.name[0] not in ".~"), key=_natural)
-    files = [
-        x for x in entries if x.is_file() and _suffix(x) in _TABLES and x.stem.lower() != "readme"
-    ]
+    entries = sorted((entry for entry in path.iterdir() if entry.name[0] not in ".~"), key=_natural)
+    files = [entry for entry in entries if _is_table_file(entry)]
     if not files:
         raise InputError("This folder holds no tables.")
     if reading.layout not in (None, "long", "columns"):
         raise InputError("The files of a folder have a sample a row.")
-    own = replace(reading, layout="long")
+    as_long = replace(reading, layout="long")
     frames: list[pd.DataFrame] = []
     for file in files:
         with naming(Path(file.name)):
-            frames.append(_like(read_table_frame(file, own), frames[0] if frames else None))
-    stems = [re.sub(r"(\.\w+)?(\.gz|\.bz2|\.xz)?$", "", x.name, count=1) for x in files]
-    ids = stems if len(set(stems)) == len(stems) else [x.name for x in files]
-    frame, sizes = pd.concat(frames, ignore_index=True), [len(x) for x in frames]
+            frames.append(_like(read_table_frame(file, as_long), frames[0] if frames else None))
+    stems = [re.sub(r"(\.\w+)?(\.gz|\.bz2|\.xz)?$", "", file.name, count=1) for file in files]
+    ids = stems if len(set(stems)) == len(stems) else [file.name for file in files]
+    frame = pd.concat(frames, ignore_index=True)
+    sizes = [len(part) for part in frames]
     frame.insert(0, "file", pd.Categorical(ids).repeat(sizes), allow_duplicates=True)
-    frame.index = pd.MultiIndex.from_arrays(
-        [frame.iloc[:, 0], pd.concat([x.index.to_series() for x in frames])]
-    )
-    left_out = [x.name for x in entries if x not in files]
+    lines = pd.concat([part.index.to_series() for part in frames])
+    frame.index = pd.MultiIndex.from_arrays([frame.iloc[:, 0], lines])
+    left_out = [entry.name for entry in entries if entry not in files]
     frame.attrs = {"decimal": "."} | frames[0].attrs | {"left out": left_out}
     key = "file" if frame.attrs.get("header", True) else "1"
-    return read_frame(frame, replace(own, id=(key, *reading.id)))
+    return read_frame(frame, replace(as_long, id=(key, *reading.id)))
+
+
+def _is_table_file(path: Path) -> bool:
+    return path.is_file() and _suffix(path) in _TABLES and path.stem.lower() != "readme"
 
 
 def _like(frame: pd.DataFrame, first: pd.DataFrame | None) -> pd.DataFrame:
     """With the first file's columns. One column of values may have any name."""
     if first is None:
         return frame
-    own, wanted = ([str(name).casefold() for name in x.columns] for x in (frame, first))
-    if sorted(own) == sorted(wanted) and len(set(own)) == len(own):
-        frame = frame.iloc[:, [own.index(name) for name in wanted]]
-    elif own != wanted and not (len(own) == len(wanted) <= 2 and own[:-1] == wanted[:-1]):
+    names = [str(name).casefold() for name in frame.columns]
+    wanted = [str(name).casefold() for name in first.columns]
+    only_values_differ = len(names) == len(wanted) <= 2 and names[:-1] == wanted[:-1]
+    if sorted(names) == sorted(wanted) and len(set(names)) == len(names):
+        frame = frame.iloc[:, [names.index(name) for name in wanted]]
+    elif names != wanted and not only_values_differ:
         raise InputError(f"It has the columns {[*frame]}, but the first file has {[*first]}.")
     return frame.set_axis(first.columns, axis=1)
 

@@ -25,8 +25,9 @@ def write(path: Path, content: dict[str, Any]) -> None:
             return str(value)
         if not hasattr(value, "__array__"):
             raise TypeError(f"A {type(value).__name__} cannot be saved; use arrays and numbers.")
-        arrays[str(len(arrays))] = np.array(value, order="C")
-        return {"__array__": str(len(arrays) - 1)}
+        key = str(len(arrays))
+        arrays[key] = np.array(value, order="C")
+        return {"__array__": key}
 
     header = json.dumps(content, default=encode)
     with replacing(path) as temporary:
@@ -37,10 +38,12 @@ def read(path: Path) -> dict[str, Any]:
     """What `write` stored. No code in the file can run."""
     try:
         with safe_open(path, "np") as file:
-            content = json.loads(
-                (file.metadata() or {})["ernbench"],
-                object_hook=lambda d: file.get_tensor(d["__array__"]) if "__array__" in d else d,
-            )
+
+            def decode(value: dict[str, Any]) -> Any:
+                return file.get_tensor(value["__array__"]) if "__array__" in value else value
+
+            metadata = file.metadata() or {}
+            content = json.loads(metadata["ernbench"], object_hook=decode)
     except (SafetensorError, KeyError, ValueError) as error:
         raise InputError(f"{path} is not an ernbench model, or is damaged ({error}).") from None
     return content
