@@ -22,7 +22,10 @@ from ernbench.nn.teacher import lessons
 _COARSE_CELLS = 64
 _DENSE_SLOPES = (8, 16, 32)
 _DENSE_HIDDEN = 64
-_FEATURES, _PATCH, _WINDOW, _LOCAL_HIDDEN = 4, 4, 12, 24
+_FEATURES = 4  # that a local stage computes for each cell
+_PATCH = 4  # cells in the middle of a window, which it shifts and stretches
+_WINDOW = 12  # cells that a local stage sees at once
+_LOCAL_HIDDEN = 24
 _REACH = 3.0  # cells that one local stage may move a point
 _BATCHES_AN_EPOCH = 10
 _MOST_CURVES = 4_096  # that it is trained on
@@ -76,15 +79,24 @@ class LocalStage(nn.Module):
         """By cell: how well Q matches, whether it would match better one or two cells along, and
         which of the two is larger. None depends on the curve's sign, level or channels."""
         wide = F.pad(template, (2, 2))
-        probes = template, wide[..., 3:-1] - wide[..., 1:-3], wide[..., 4:] - wide[..., :-4]
-        own, other = _dot(moved, moved), _dot(template, template)
-        scale = 2 / (own + (other + 0.2))
-        found = [*(_dot(moved, probe) for probe in probes), own - other]
-        return torch.stack([feature * scale for feature in found], dim=2)
+        one_cell_along = wide[..., 3:-1] - wide[..., 1:-3]
+        two_cells_along = wide[..., 4:] - wide[..., :-4]
+        moved_energy = _dot(moved, moved)
+        template_energy = _dot(template, template)
+        scale = 2 / (moved_energy + (template_energy + 0.2))
+        features = [
+            _dot(moved, template),
+            _dot(moved, one_cell_along),
+            _dot(moved, two_cells_along),
+            moved_energy - template_energy,
+        ]
+        return torch.stack([feature * scale for feature in features], dim=2)
 
     def forward(self, moved: Tensor, template: Tensor) -> Tensor:
-        n, margin = len(moved), (_WINDOW - _PATCH) // 2
-        padding = 0, 0, margin, margin + -self.cells % _PATCH
+        n = len(moved)
+        margin = (_WINDOW - _PATCH) // 2
+        to_whole_patch = -self.cells % _PATCH
+        padding = 0, 0, margin, margin + to_whole_patch
         patches = F.pad(self.features(moved, template), padding).view(n, 1, -1, _PATCH * _FEATURES)
         first: Any
         last: Any
@@ -112,7 +124,8 @@ class CascadeModule(nn.Module):
         self.cells = min(_COARSE_CELLS, length - 1)
         self.dense = nn.ModuleList(DenseStage(channels, self.cells, m) for m in _DENSE_SLOPES)
         sizes = (resolution // 2, resolution // 2, resolution) if resolution else ()
-        self.local = nn.ModuleList(LocalStage(min(max(m, self.cells), length - 1)) for m in sizes)
+        local_cells = [min(max(size, self.cells), length - 1) for size in sizes]
+        self.local = nn.ModuleList(LocalStage(cells) for cells in local_cells)
         self.register_buffer("template", torch.zeros(1, channels, length - 1))
         self.register_buffer("scale", torch.ones(()))
 
@@ -124,7 +137,8 @@ class CascadeModule(nn.Module):
         """
         for dense in self.dense:
             warps = compose(warps, dense(warp(curves, warps), act(integrals, warps)))
-        coarse, warps = warps, warps.detach()
+        coarse = warps
+        warps = warps.detach()
         local: Any
         for local in self.local:
             warps = resample(warps, local.cells + 1)
@@ -134,7 +148,7 @@ class CascadeModule(nn.Module):
 
     def forward(self, curves: Tensor) -> Tensor:
         start = torch.linspace(0, 1, self.cells + 1, device=curves.device).repeat(len(curves), 1)
-        warps = self.stages(curves, integral(srvf(curves)) * self.scale, start)[1]
+        _, warps = self.stages(curves, integral(srvf(curves)) * self.scale, start)
         return resample(warps, curves.shape[2])
 
 
@@ -179,7 +193,8 @@ class Cascade(Network):
 
     def learn_batch(self, batch: Batch, y: np.ndarray | None) -> None:
         rows = np.sort(np.random.RandomState(0).permutation(len(batch.values))[:_MOST_CURVES])
-        batch, y = batch[rows], None if y is None else y[rows]
+        batch = batch[rows]
+        y = None if y is None else y[rows]
         teacher = Elastic(ends="pinned", smoothing=self.smoothing, n_jobs=self.n_jobs)
         still = identity(len(rows), batch.preparation.length)
         self._lessons = lessons(batch, y, teacher) if self.teaching else still
@@ -187,10 +202,11 @@ class Cascade(Network):
         del self._lessons
 
     def train(self, curves: Tensor, labels: Tensor | None) -> None:
-        q, taught = srvf(curves), torch.from_numpy(self._lessons).to(curves)
+        q = srvf(curves)
+        taught = torch.from_numpy(self._lessons).to(curves)
         self.module_.scale = torch.rsqrt(inner(q, q).mean() + 1e-12)
         self.descend(
-            self.module_, curves, labels, lambda r, y: self.misfit(curves[r], y, taught[r])
+            self.module_, curves, labels, lambda rows, y: self.misfit(curves[rows], y, taught[rows])
         )
         module: Any = self.module_
         with torch.no_grad():
@@ -201,23 +217,29 @@ class Cascade(Network):
         return identity(len(X), X.shape[2]) if self.idle_ else super().find_warps(X)
 
     def misfit(self, curves: Tensor, labels: Tensor | None, taught: Tensor) -> Tensor:
-        """Curves vary in height and baseline. They vary in timing by starting from a random warp,
-        since resampling them would blur the detail that the local stages have to learn."""
+        """The loss on curves whose height, baseline and timing are varied at random.
+
+        Timing is varied by starting from a random warp, since resampling the curves would blur
+        the detail that the local stages have to learn.
+        """
         module: Any = self.module_
         n, _, length = curves.shape
 
         def wave(size: Any, knots: int, points: int) -> Tensor:
             return resample((size * torch.randn(n, knots)).to(curves), points)
 
-        curves = curves * wave(0.2, 4, length).exp()[:, None] + wave(0.05, 12, length)[:, None]
+        gain = wave(0.2, 4, length).exp()
+        baseline = wave(0.05, 12, length)
+        curves = curves * gain[:, None] + baseline[:, None]
         start = cumulative_softmax(wave(0.3 * torch.rand(n, 1), 6, module.cells))
         q = srvf(curves) * module.scale
-        integrals, total = integral(q), curves.new_zeros(())
-        for found in module.stages(curves, integrals, start):
-            moved = act(integrals, resample(found, length))
-            drift = found.mean(dim=0) - torch.linspace(0, 1, found.shape[1], device=found.device)
+        integrals = integral(q)
+        total = curves.new_zeros(())
+        for warps in module.stages(curves, integrals, start):
+            moved = act(integrals, resample(warps, length))
+            drift = warps.mean(dim=0) - torch.linspace(0, 1, warps.shape[1], device=warps.device)
             total = total + elastic_variance(q, moved, class_means(moved, labels))
-            gap = (found - resample(taught, found.shape[1])).abs().mean()
+            gap = (warps - resample(taught, warps.shape[1])).abs().mean()
             total = total + _HOLD * drift.square().mean() + self.teaching * gap
         module.template = module.template.lerp(moved.detach().mean(dim=0, keepdim=True), 0.05)
         return total

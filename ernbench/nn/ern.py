@@ -42,5 +42,6 @@ class ElasticRegNet(Network):
     kernel: Annotated[float, Field(gt=0, le=2)] = 1.0
 
     def build(self, channels: int, length: int) -> ErnModule:
-        width = min(int(self.kernel * length) // 2 * 2 + 1, 2 * length - 1)
+        odd_width = int(self.kernel * length) // 2 * 2 + 1
+        width = min(odd_width, 2 * length - 1)
         return ErnModule(channels, length, width)

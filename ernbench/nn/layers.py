@@ -25,7 +25,8 @@ class _Correlation(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, x: Tensor, weight: Tensor) -> Tensor:
-        length, ctx.half = x.shape[-1], weight.shape[-1] // 2
+        length = x.shape[-1]
+        ctx.half = weight.shape[-1] // 2
         ctx.size = size = next_fast_len(length + ctx.half, real=True)
         signal, kernel = _spectrum(x, size), _spectrum(weight.flip(-1), size)
         ctx.save_for_backward(signal, kernel)
@@ -33,13 +34,15 @@ class _Correlation(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> Any:  # type: ignore[override]
-        (signal, kernel), size = ctx.saved_tensors, ctx.size
+        signal, kernel = ctx.saved_tensors
+        size = ctx.size
         padded = nn.functional.pad(gradient, (ctx.half, size - ctx.half - gradient.shape[-1]))
-        spectrum, of_x = _spectrum(padded, size), None
+        spectrum = _spectrum(padded, size)
+        grad_x = None
         if ctx.needs_input_grad[0]:
-            of_x = _signal(spectrum @ kernel.conj_physical(), size)[..., : gradient.shape[-1]]
-        of_weight = _signal(spectrum.mT @ signal.conj_physical(), size)
-        return of_x, of_weight[..., : 2 * ctx.half + 1].flip(-1)
+            grad_x = _signal(spectrum @ kernel.conj_physical(), size)[..., : gradient.shape[-1]]
+        grad_weight = _signal(spectrum.mT @ signal.conj_physical(), size)
+        return grad_x, grad_weight[..., : 2 * ctx.half + 1].flip(-1)
 
 
 class WideConv(nn.Conv1d):
@@ -55,17 +58,21 @@ class WideConv(nn.Conv1d):
 
 def _tiles(features: Tensor, weight: Tensor) -> Iterator[tuple[slice, slice, Tensor]]:
     """relu(weight @ features), a few curves or a few filters at a time, in one reused buffer."""
-    (n, _, length), filters = features.shape, len(weight)
+    n, _, length = features.shape
+    n_filters = len(weight)
     budget = _TILE * (256 if features.is_cuda else 1)
-    wide, tall = max(budget // (filters * length), 1), min(max(budget // length, 16), filters)
-    buffer = features.new_empty(wide * tall * length)
-    for first in range(0, n, wide):
-        rows = slice(first, first + wide)
-        for top in range(0, filters, tall):
-            some = slice(top, top + tall)
-            h, w = features[rows], weight[some]
-            out = buffer[: len(h) * len(w) * length].view(len(h), len(w), length)
-            yield rows, some, torch.bmm(w.expand(len(h), -1, -1), h, out=out).relu_()
+    curves_a_tile = max(budget // (n_filters * length), 1)
+    filters_a_tile = min(max(budget // length, 16), n_filters)
+    buffer = features.new_empty(curves_a_tile * filters_a_tile * length)
+    for first_curve in range(0, n, curves_a_tile):
+        rows = slice(first_curve, first_curve + curves_a_tile)
+        for first_filter in range(0, n_filters, filters_a_tile):
+            filters = slice(first_filter, first_filter + filters_a_tile)
+            inputs, kernels = features[rows], weight[filters]
+            out = buffer[: len(inputs) * len(kernels) * length]
+            out = out.view(len(inputs), len(kernels), length)
+            z = torch.bmm(kernels.expand(len(inputs), -1, -1), inputs, out=out).relu_()
+            yield rows, filters, z
 
 
 class _Moments(torch.autograd.Function):
@@ -78,23 +85,26 @@ class _Moments(torch.autograd.Function):
     def forward(ctx: Any, features: Tensor, weight: Tensor, squared: bool) -> tuple[Tensor, Tensor]:
         ctx.save_for_backward(features, weight)
         sums, norms = features.new_zeros(2, len(features), len(weight))
-        for rows, some, z in _tiles(features, weight):
-            sums[rows, some] = z.sum(dim=2)
+        for rows, filters, z in _tiles(features, weight):
+            sums[rows, filters] = z.sum(dim=2)
             if squared:
-                norms[rows, some] = torch.linalg.vector_norm(z, dim=2)
+                norms[rows, filters] = torch.linalg.vector_norm(z, dim=2)
         return sums, norms.square().sum(dim=0)
 
     @staticmethod
-    def backward(ctx: Any, of_sums: Tensor, of_squares: Tensor) -> Any:  # type: ignore[override]
+    def backward(ctx: Any, grad_sums: Tensor, grad_squares: Tensor) -> Any:  # type: ignore[override]
         features, weight = ctx.saved_tensors
-        of_features = torch.zeros_like(features) if ctx.needs_input_grad[0] else None
-        of_weight, doubled = torch.zeros_like(weight), 2 * of_squares[:, None]
-        for rows, some, z in _tiles(features, weight):
-            of_z = torch.sign(z).mul_(of_sums[rows, some, None]).addcmul_(z, doubled[some])
-            of_weight[some] += torch.bmm(of_z, features[rows].mT).sum(dim=0)
-            if of_features is not None:
-                of_features[rows].baddbmm_(weight[some].T.expand(len(z), -1, -1), of_z)
-        return of_features, of_weight, None
+        grad_features = torch.zeros_like(features) if ctx.needs_input_grad[0] else None
+        grad_weight = torch.zeros_like(weight)
+        doubled = 2 * grad_squares[:, None]
+        for rows, filters, z in _tiles(features, weight):
+            grad_z = (
+                torch.sign(z).mul_(grad_sums[rows, filters, None]).addcmul_(z, doubled[filters])
+            )
+            grad_weight[filters] += torch.bmm(grad_z, features[rows].mT).sum(dim=0)
+            if grad_features is not None:
+                grad_features[rows].baddbmm_(weight[filters].T.expand(len(z), -1, -1), grad_z)
+        return grad_features, grad_weight, None
 
 
 class PooledHead(nn.Module):
@@ -105,7 +115,8 @@ class PooledHead(nn.Module):
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
-        self.conv, self.norm = nn.Conv1d(inputs, outputs, 1), nn.BatchNorm1d(outputs)
+        self.conv = nn.Conv1d(inputs, outputs, 1)
+        self.norm = nn.BatchNorm1d(outputs)
 
     def forward(self, features: Tensor) -> Tensor:
         conv: Any = self.conv
@@ -121,7 +132,7 @@ class PooledHead(nn.Module):
             variance = (squares / count - mean**2).clamp_min(0.0)
             with torch.no_grad():
                 norm.num_batches_tracked += 1
-                share = norm.momentum or 1 / float(norm.num_batches_tracked)
-                norm.running_mean.lerp_(mean, share)
-                norm.running_var.lerp_(variance * count / (count - 1), share)
+                momentum = norm.momentum or 1 / float(norm.num_batches_tracked)
+                norm.running_mean.lerp_(mean, momentum)
+                norm.running_var.lerp_(variance * count / (count - 1), momentum)
         return (sums / length - mean) * torch.rsqrt(variance + norm.eps) * norm.weight + norm.bias

@@ -8,4 +8,5 @@ from ernbench.nn.transfer import WEIGHTS
 
 if __name__ == "__main__":
     curves = equation5(4000, 136, seed=0)  # the training split of the paper's simulation
-    make("ern", smoothing=0, n_jobs=1).fit(curves).save(sys.argv[1] if sys.argv[1:] else WEIGHTS)
+    path = sys.argv[1] if len(sys.argv) > 1 else WEIGHTS
+    make("ern", smoothing=0, n_jobs=1).fit(curves).save(path)

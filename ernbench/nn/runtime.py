@@ -17,7 +17,8 @@ class _Process:
 
 def _after_fork() -> None:
     """OpenMP's threads do not survive a fork, and a child that waited for them would hang."""
-    _Process.lock, _Process.forked = threading.RLock(), True
+    _Process.lock = threading.RLock()
+    _Process.forked = True
 
 
 if hasattr(os, "register_at_fork"):

@@ -23,7 +23,8 @@ def adapt(source: ErnModule, target: ErnModule) -> None:
     """
     weights = target.state_dict()
     for name, old in source.state_dict().items():
-        new, value = weights[name], old
+        new = weights[name]
+        value = old
         if name.startswith("head") and old.ndim:
             value = resample(old.movedim(0, -1), len(new)).movedim(-1, 0)
         elif old.ndim == 3:
