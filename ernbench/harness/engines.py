@@ -71,7 +71,8 @@ def cluster(suite: Suite, stop: threading.Event, say: Callable[[str], None]) -> 
         options = [value for value in job.method.params.values() if isinstance(value, str)]
         paths = [*job.data.files.values(), *job.method.local_modules.values(), *options]
         paths += job.warp_files.values()
-        paths += [str(file) for own in job.data.files.values() for file in members(Path(own))]
+        for data_path in job.data.files.values():
+            paths += map(str, members(Path(data_path)))
         cargo = {path: content(path) for path in paths if Path(path).is_file()}
         future = client.submit(_on_worker, job, [*cargo.items()], pure=False, priority=-job.cost)
         while not stop.is_set():
@@ -140,9 +141,12 @@ def _unpacked(job: Job, cargo: dict[str, bytes], folder: Path) -> Job:
     """The job, pointing at this machine's copies of its files."""
     places = {path: folder / str(k) / Path(path).name for k, path in enumerate(cargo)}
     places |= {path: folder / "modules" / inner for inner, path in job.method.local_modules.items()}
-    folders = [own for own in job.data.files.values() if own not in cargo]
-    homes = {own: folder / "folders" / str(k) for k, own in enumerate(folders)}
-    places |= {x: homes[own] / Path(x).name for x in cargo if (own := str(Path(x).parent)) in homes}
+    data_folders = [path for path in job.data.files.values() if path not in cargo]
+    homes = {path: folder / "folders" / str(k) for k, path in enumerate(data_folders)}
+    for path in cargo:
+        parent = str(Path(path).parent)
+        if parent in homes:
+            places[path] = homes[parent] / Path(path).name
     for path, place in places.items():
         place.parent.mkdir(parents=True, exist_ok=True)
         place.write_bytes(cargo[path])

@@ -24,10 +24,11 @@ def method_specs(suite: Suite, name: str, entry: Method) -> list[tuple[int, Meth
         return [(0, _made_elsewhere(suite, name, entry))]
     method_class(entry.method or name)
     try:
-        specs = {s.budget: s for s in (_spec(suite, name, entry, b) for b in suite.budgets)}
+        specs = [_spec(suite, name, entry, budget) for budget in suite.budgets]
     except ValueError as error:  # a plug-in's own check of its options may raise a plain one
         raise InputError(f"methods.{name}: {error}") from None
-    return [seeded for spec in specs.values() for seeded in _seeded(spec, suite.seeds)]
+    by_budget = {spec.budget: spec for spec in specs}
+    return [seeded for spec in by_budget.values() for seeded in _seeded(spec, suite.seeds)]
 
 
 def _seeded(spec: MethodSpec, seeds: int) -> list[tuple[int, MethodSpec]]:
@@ -42,18 +43,22 @@ def _seeded(spec: MethodSpec, seeds: int) -> list[tuple[int, MethodSpec]]:
 
 
 def _spec(suite: Suite, name: str, entry: Method, budget: Budget | None) -> MethodSpec:
-    target, own = entry.method or name, entry.model_extra or {}
-    usual = method_class(target)().get_params(deep=False)
-    sweeps = {key: values for key, values in own.items() if _is_sweep(target, key, values)}
+    target = entry.method or name
+    options = entry.model_extra or {}
+    defaults = method_class(target)().get_params(deep=False)
+    sweeps = {key: values for key, values in options.items() if _is_sweep(target, key, values)}
     settings = shipped.settings(target) if budget == "shipped" else {}
-    settings = {key: value for key, value in settings.items() if key not in own}
+    settings = {key: value for key, value in settings.items() if key not in options}
     shared = {"smoothing": suite.smoothing, "device": suite.device}
-    params = {key: value for key, value in shared.items() if key in usual} | settings | own
-    model = make(target, **params | {key: values[0] for key, values in sweeps.items()})
-    facts, module = catalogue.entry(model), type(model).__module__
-    if facts.benchmark_role == "control":
+    params = {key: value for key, value in shared.items() if key in defaults} | settings | options
+    params |= {key: values[0] for key, values in sweeps.items()}
+    model = make(target, **params)
+    facts = catalogue.entry(model)
+    module = type(model).__module__
+    is_control = facts.benchmark_role == "control"
+    if is_control:
         budget = None
-    space, most_tries = _search(model, own, sweeps, budget)
+    space, most_tries = _search(model, options, sweeps, budget)
     resolved = records.plain(model.get_params(deep=False) | (sweeps if space else {}))
     resolved.pop("random_state", None)
     decisive: dict[str, Any] = {
@@ -63,19 +68,22 @@ def _spec(suite: Suite, name: str, entry: Method, budget: Budget | None) -> Meth
         "classify": suite.classify and suite.part == "reported",
         "budget": budget or 1,
         "space": records.plain(space) | {key: sweeps[key] for key in space if key in sweeps},
-        "timing": suite.timing * (facts.benchmark_role != "control"),
-        "own_options": sorted(own),
+        "timing": 0.0 if is_control else suite.timing,
+        "own_options": sorted(options),
         "code": fingerprint.code_digest(module),
     }
+    changed = [
+        key
+        for key in sorted(options)
+        if key in resolved and resolved[key] != records.plain(defaults[key])
+    ]
     inputs = [fingerprint.file_digest(path) for path in model.input_files()]
     return MethodSpec(
         name=name,
         target=target,
         role=facts.benchmark_role,
-        params=params | {key: values[0] for key, values in sweeps.items()},
-        changed=[
-            k for k in sorted(own) if k in resolved and resolved[k] != records.plain(usual[k])
-        ],
+        params=params,
+        changed=changed,
         most_tries=most_tries,
         shipped=settings,
         recipe=records.digest([decisive, inputs, fingerprint.libraries(module)]),
@@ -103,10 +111,10 @@ def _is_sweep(target: str, option: str, values: Any) -> bool:
 
 
 def _search(
-    model: Aligner, own: dict[str, Any], sweeps: tuning.Space, budget: Budget | None
+    model: Aligner, options: dict[str, Any], sweeps: tuning.Space, budget: Budget | None
 ) -> tuple[tuning.Space, int]:
     """What a job searches, and in how many tries."""
-    space = sweeps | tuning.space_of(model, own) if isinstance(budget, int) else sweeps
+    space = sweeps | tuning.space_of(model, options) if isinstance(budget, int) else sweeps
     tries = tuning.combinations(space)
     tries = min(tries, budget) if isinstance(budget, int) else tries
     return space if tries > 1 else {}, tries
@@ -119,7 +127,8 @@ def _made_elsewhere(suite: Suite, name: str, entry: Method) -> MethodSpec:
         options = OutsideOptions.model_validate(entry.model_extra).model_dump()
     except ValidationError as error:
         raise InputError(f"methods.{name}: {one_line(error)}") from None
-    protocol, code = entry.protocol or suite.protocol, fingerprint.code_digest(_OUTSIDE)
+    protocol = entry.protocol or suite.protocol
+    code = fingerprint.code_digest(_OUTSIDE)
     return MethodSpec(
         name=name,
         target="",

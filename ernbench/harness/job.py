@@ -78,9 +78,13 @@ class Job(_Frozen):
 
     @property
     def title(self) -> str:
-        budget, resample = self.method.budget, self.data.resample
-        parts = [self.data.name, self.method.name, *[f"budget {budget}"] * (budget != 1)]
-        return "  ".join([*parts, *[f"resample {resample}"] * bool(resample), f"seed {self.seed}"])
+        parts = [self.data.name, self.method.name]
+        if self.method.budget != 1:
+            parts.append(f"budget {self.method.budget}")
+        if self.data.resample:
+            parts.append(f"resample {self.data.resample}")
+        parts.append(f"seed {self.seed}")
+        return "  ".join(parts)
 
     def record(self, **outcome: Any) -> Record:
         """A new record of this job. Without an outcome, it says that the job has not run."""

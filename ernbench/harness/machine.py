@@ -22,7 +22,8 @@ def cpu_model() -> str:
     """The CPU's name with its family and model, since a virtual machine often hides the rest."""
     if sys.platform == "darwin":  # where `platform` calls every Apple chip "arm"
         return _output("/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string") or platform.machine()
-    if not (info := Path("/proc/cpuinfo")).exists():
+    info = Path("/proc/cpuinfo")
+    if not info.exists():
         return platform.processor() or platform.machine()
     fields = dict(re.findall(r"^(.+?)\s*: (.+)$", info.read_text(), re.MULTILINE))
     if "model name" not in fields or "cpu family" not in fields:
@@ -32,17 +33,18 @@ def cpu_model() -> str:
 
 @cache
 def versions() -> dict[str, str]:
-    found = {"python": platform.python_version()}
+    installed = {"python": platform.python_version()}
     for name in _LIBRARIES:
         with suppress(metadata.PackageNotFoundError):
-            found[name] = metadata.version(name)
-    return found
+            installed[name] = metadata.version(name)
+    return installed
 
 
 @cache
 def gpus() -> list[str]:
     """The CUDA devices that this process may hand out."""
-    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    if visible is not None:
         return [device for device in visible.split(",") if device]
     if not shutil.which("nvidia-smi"):
         return []
@@ -55,8 +57,10 @@ def _output(*command: str) -> str:
 
 def memory(root: Path = Path("/")) -> int:
     """The bytes that this process may use: the machine's, or less in a container or under Slurm."""
-    limits, own = [psutil.virtual_memory().total], root / "proc/self/cgroup"
-    for line in own.read_text().splitlines() if own.exists() else []:
+    limits = [psutil.virtual_memory().total]
+    cgroups = root / "proc/self/cgroup"
+    lines = cgroups.read_text().splitlines() if cgroups.exists() else []
+    for line in lines:
         _, controllers, path = line.split(":", 2)
         name = "memory.limit_in_bytes" if controllers else "memory.max"  # cgroups 1 and 2
         for group in (Path(path), *Path(path).parents):
@@ -68,5 +72,6 @@ def memory(root: Path = Path("/")) -> int:
 
 def scrub(text: str) -> str:
     """Cut absolute paths down to their last part, and take out the host's name."""
-    text, host = _PATH.sub("", text.replace(f"{Path.home()}/", "/home/")), platform.node()
+    text = _PATH.sub("", text.replace(f"{Path.home()}/", "/home/"))
+    host = platform.node()
     return text.replace(host, "<host>") if len(host) > 3 else text

@@ -14,7 +14,8 @@ from ernbench.harness.job import WARPS_SUFFIX, DataSpec, Job, MethodSpec
 from ernbench.harness.suite import Method, Suite
 from ernbench.support import unknown
 
-_HALF_AN_HOUR, _TWO_DAYS = 1800.0, 172_800.0
+_HALF_AN_HOUR = 1800.0  # seconds; the default time limit is a multiple of it
+_TWO_DAYS = 172_800.0  # seconds; the longest default time limit
 _SECONDS_A_VALUE = 3e-5  # at a relative cost of 1; four times what DTAN needs on one modern core
 
 
@@ -49,8 +50,11 @@ def shard(jobs: list[Job], suite: Suite) -> list[Job]:
 
 
 def standing(job: Job, run: Path) -> records.Record | None:
-    """The stored record, if it need not be made again. Failures are tried again, but an overrun
-    only with more time, and a result is never given up because its data has gone."""
+    """The stored record, if the job need not run again.
+
+    A job that failed runs again, but one that timed out does so only with a longer limit. A result
+    is kept even if its data can no longer be had.
+    """
     new = job.record()
     old = records.load(new.path(run))
     if old is None or old.status not in ("ok", "timeout"):
@@ -65,8 +69,10 @@ def standing(job: Job, run: Path) -> records.Record | None:
 def _timeout(method: MethodSpec, data: DataSpec) -> float:
     """Half an hour, or more where the method's cost and the size of the data call for it."""
     values = max(data.values, COPIES * MOST_SAMPLES * len(data.planted))
-    tries = method.most_tries * bool(method.space)
-    fits = 1 + tries + method.classify * (1 + MOST_FOLDS * tries)
+    tries = method.most_tries if method.space else 0
+    fits = 1 + tries
+    if method.classify:
+        fits += 1 + MOST_FOLDS * tries
     halves = ceil(_SECONDS_A_VALUE * method.cost * values * fits / _HALF_AN_HOUR)
     return min(max(halves, 1) * _HALF_AN_HOUR, _TWO_DAYS)
 
@@ -76,8 +82,9 @@ def _warps(entry: Method, data: DataSpec) -> dict[str, Any]:
     if not entry.warps:
         return {}
     folder = entry.warps.expanduser().absolute() / records.file_name(data.name)
-    found = {p.name.removesuffix(WARPS_SUFFIX): p for p in folder.glob(f"*{WARPS_SUFFIX}")}
+    files = {path.name.removesuffix(WARPS_SUFFIX): path for path in folder.glob(f"*{WARPS_SUFFIX}")}
+    digests = {task: fingerprint.file_digest(path) for task, path in files.items()}
     return {
-        "warp_files": {task: str(path) for task, path in found.items()},
-        "warps_digest": records.digest({t: fingerprint.file_digest(p) for t, p in found.items()}),
+        "warp_files": {task: str(path) for task, path in files.items()},
+        "warps_digest": records.digest(digests),
     }

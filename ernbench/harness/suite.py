@@ -53,7 +53,8 @@ def _listed(value: Any) -> Any:
 
 
 def _budgets(value: Any) -> list[Budget]:
-    texts = [str(own).strip() for own in _listed(value if isinstance(value, list) else str(value))]
+    items = value if isinstance(value, list) else str(value).split(",")
+    texts = [str(item).strip() for item in items]
     if not all(re.fullmatch(r"[1-9]\d{0,3}|shipped", text) for text in texts):
         raise InputError("write a number of tries below 10,000, shipped, or several as in 1,4")
     return ["shipped" if text == "shipped" else int(text) for text in dict.fromkeys(texts)]
@@ -102,7 +103,8 @@ class Dataset(_Strict):
     sweep: Literal["n", "T"] | None = None
 
     def reading_options(self) -> dict[str, Any]:
-        return self.model_dump(include={own.name for own in fields(Reading)}, exclude_none=True)
+        names = {option.name for option in fields(Reading)}
+        return self.model_dump(include=names, exclude_none=True)
 
     def reading(self) -> Reading:
         return Reading.of(**self.reading_options())
@@ -169,7 +171,9 @@ class Suite(_Strict):
         """None where no budget was asked for: only sweeps are then tried, and each in full."""
         if self.tune is False:
             return [1]
-        return [*self.budget] or [FEW_TRIES if self.tune else None]
+        if self.budget:
+            return [*self.budget]
+        return [FEW_TRIES] if self.tune else [None]
 
     @property
     def folder(self) -> Path:
@@ -225,7 +229,8 @@ def _override(config: dict[str, Any], key: str, text: str) -> None:
         if not names:
             raise unknown(f"entry of {section}", rest.split(".")[0], config[section])
         name = max(names, key=len)
-        config, key = config[section][name], rest.removeprefix(f"{name}.")
+        config = config[section][name]
+        key = rest.removeprefix(f"{name}.")
     if key in _TEXT_KEYS:
         config[key] = text
         return
@@ -239,8 +244,12 @@ def _override(config: dict[str, Any], key: str, text: str) -> None:
 def _entries(value: Any, key: str) -> dict[str, dict[str, Any]]:
     """A mapping from names to settings, which may be written as a list."""
     entries: dict[str, dict[str, Any]] = {}
-    for item in value if isinstance(value, list) else [value] if value else []:
-        for name, settings in item.items() if isinstance(item, dict) else [(item, None)]:
+    if not value:
+        return entries
+    items = value if isinstance(value, list) else [value]
+    for item in items:
+        pairs = item.items() if isinstance(item, dict) else [(item, None)]
+        for name, settings in pairs:
             if str(name) in entries:
                 raise InputError(f"{key} lists {name!r} twice. Give each entry its own name.")
             if not isinstance(settings, dict | None):

@@ -53,16 +53,19 @@ class Supervisor:
                 record = self._watch(self._server(job, threads), job, folder, memory, stopped)
             except _Fault as fault:
                 self.close()
-                record = job.record(status=fault.args[0], reason=fault.args[1])
+                status, reason = fault.args
+                record = job.record(status=status, reason=reason)
             except BaseException:
                 self.close()
                 raise
             with (folder / "log").open("rb") as log:
-                log.seek(max(log.seek(0, os.SEEK_END) - _LOG_BYTES, 0))
+                size = log.seek(0, os.SEEK_END)
+                log.seek(max(size - _LOG_BYTES, 0))
                 record.log = machine.scrub(log.read().decode(errors="replace"))
             record.reason = machine.scrub(record.reason)[:1000]
             record.finished = datetime.now(UTC).isoformat(timespec="milliseconds")
-            record.cpu, record.versions = machine.cpu_model(), machine.versions()
+            record.cpu = machine.cpu_model()
+            record.versions = machine.versions()
             record.threads = threads
             sketch = folder / "sketch.npz"
             return Outcome(record, sketch.read_bytes() if sketch.exists() else None)
@@ -70,16 +73,15 @@ class Supervisor:
     def close(self) -> None:
         """End the servers, their children and anything that those started."""
         while self._servers:
-            with (
-                self._servers.popitem()[1] as server,
-                suppress(ProcessLookupError, PermissionError),
-            ):
+            _, server = self._servers.popitem()
+            with server, suppress(ProcessLookupError, PermissionError):
                 os.killpg(server.pid, signal.SIGKILL)
 
     def _server(self, job: Job, threads: int) -> subprocess.Popen[bytes]:
         settings = {f"{name}_NUM_THREADS": str(threads) for name in _THREAD_VARIABLES}
         settings["NUMBA_THREADING_LAYER"] = "forksafe"
-        if job.method.params.get("device") == "cuda" and (gpus := machine.gpus()):
+        gpus = machine.gpus() if job.method.params.get("device") == "cuda" else []
+        if gpus:
             settings["CUDA_VISIBLE_DEVICES"] = gpus[self.index % len(gpus)]
         key = repr([settings, job.method.preload])
         if key not in self._servers or self._servers[key].poll() is not None:

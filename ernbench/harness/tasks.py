@@ -26,7 +26,7 @@ class Task:
     @property
     def name(self) -> str:
         """A safe file name, which changes whenever the curves that are scored do."""
-        resample = f"resample{self.data.resample}" * bool(self.data.resample)
+        resample = f"resample{self.data.resample}" if self.data.resample else ""
         stamp = digest([self.data.digest, self.label])[:6]
         parts = [file_name(self.label), self.mix, resample, stamp]
         return "-".join(filter(None, parts))
@@ -60,7 +60,9 @@ def _labels(classes: str, fitted: Split, scored: Split) -> list[str]:
         return present
     if classes == "one":
         return [next((label for label in present if label in fitted.labels), present[0])]
-    found = [label for label in present if label.casefold() == classes.casefold()]
-    if classes not in present and len(found) != 1:
+    if classes in present:
+        return [classes]
+    matches = [label for label in present if label.casefold() == classes.casefold()]
+    if len(matches) != 1:
         raise unknown("class", classes, present)
-    return [classes] if classes in present else found
+    return matches
