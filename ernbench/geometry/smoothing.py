@@ -35,13 +35,14 @@ def smooth(curves: np.ndarray, bandwidth: float, level_ends: bool = False) -> np
         # Woodbury's formula takes the two end slopes out of the penalty. Their sum involves only
         # the odd cosines, and their difference only the even ones.
         angles = np.pi * np.arange(length) / (2 * length)
-        slopes, shares = np.sin(angles) ** 2 * np.cos(angles), np.cos(angles) ** 2
+        slopes = np.sin(angles) ** 2 * np.cos(angles)
+        shares = np.cos(angles) ** 2
         weight = 64 * (bandwidth * (length - 1)) ** 4 / length
         for first in (1, 2):
-            own = slice(first, None, 2)
-            left = (4 * (shares[own] * kept[own]).sum() + 2 * (first - 1)) / length
-            excess = (terms[..., own] * slopes[own]).sum(axis=-1, keepdims=True)
-            terms[..., own] += excess * (weight / left) * slopes[own] * kept[own]
+            orders = slice(first, None, 2)
+            denominator = (4 * (shares[orders] * kept[orders]).sum() + 2 * (first - 1)) / length
+            excess = (terms[..., orders] * slopes[orders]).sum(axis=-1, keepdims=True)
+            terms[..., orders] += excess * (weight / denominator) * slopes[orders] * kept[orders]
     return curves[..., :1] + idct(terms, norm="ortho")
 
 
@@ -50,9 +51,9 @@ def smooth_round(curves: np.ndarray, bandwidth: float) -> np.ndarray:
     cells = curves.shape[-1] - 1
     if not bandwidth or cells < 2:
         return curves
-    kept = 1 / (
-        1 + (2 * bandwidth * cells * np.sin(np.pi * np.arange(cells // 2 + 1) / cells)) ** 4
-    )
+    angles = np.pi * np.arange(cells // 2 + 1) / cells
+    penalty = (2 * bandwidth * cells * np.sin(angles)) ** 4
+    kept = 1 / (1 + penalty)
     once_round = irfft(rfft(curves[..., :-1] - curves[..., :1]) * kept, cells)
     return curves[..., :1] + np.concatenate([once_round, once_round[..., :1]], axis=-1)
 
@@ -72,10 +73,10 @@ def choose_bandwidth(groups: list[np.ndarray]) -> float:
     for group in groups:
         rows = group.reshape(-1, group.shape[-1])
         power = np.square(dct(rows - rows[:, :1], norm="ortho")).sum(axis=0)
-        for some in chunks(len(candidates), len(power)):
-            penalty = _penalty(len(power), candidates[some, None])
+        for chunk in chunks(len(candidates), len(power)):
+            penalty = _penalty(len(power), candidates[chunk, None])
             removed = penalty / (1 + penalty)
-            residual[some] += np.sum(removed**2 * power, axis=1)
-            freedom[some] += len(rows) * removed.sum(axis=1)
+            residual[chunk] += np.sum(removed**2 * power, axis=1)
+            freedom[chunk] += len(rows) * removed.sum(axis=1)
     best = int(np.argmin(residual / freedom**2))
     return _FOR_SLOPES * float(candidates[best]) if best else 0.0

@@ -7,13 +7,13 @@ _STEPS = 50
 
 
 def roots_of(warps: np.ndarray) -> np.ndarray:
-    """At the samples, where the slope is the mean of two cells' and so steadier than either."""
+    """√γ′ at the samples. The slope there is the mean of two cells', and steadier than either."""
     slopes = np.maximum(np.gradient(warps, axis=1), 0.0)
     return np.sqrt(slopes / slopes.mean(axis=1, keepdims=True))
 
 
 def warps_of(roots: np.ndarray) -> np.ndarray:
-    """From 0 to 1."""
+    """The warps, from 0 to 1, whose √γ′ are the roots."""
     total = cumulative_trapezoid(roots**2, initial=0)
     return total / total[:, -1:]
 
@@ -32,7 +32,7 @@ def exp(base: np.ndarray, tangents: np.ndarray) -> np.ndarray:
 
 
 def mean(roots: np.ndarray) -> np.ndarray:
-    """The Karcher mean: the point from which the tangent vectors sum to nothing."""
+    """The Karcher mean: the point from which the tangent vectors sum to zero."""
     base = roots.mean(axis=0) / np.sqrt(np.square(roots.mean(axis=0)).mean())
     for _ in range(_STEPS):
         step = log(base, roots).mean(axis=0, keepdims=True)

@@ -9,7 +9,9 @@ _compiled = compiler()
 
 def cubic_warp(curves: np.ndarray, warps: np.ndarray) -> np.ndarray:
     """f∘γ for (n, channels, T) curves and (n, m) warps, by Catmull-Rom splines."""
-    return _cubic_warp(*(np.require(array, float, ["C", "W"]) for array in (curves, warps)))
+    curves = np.require(curves, float, ["C", "W"])
+    warps = np.require(warps, float, ["C", "W"])
+    return _cubic_warp(curves, warps)
 
 
 @_compiled
@@ -22,7 +24,8 @@ def _cubic_warp(curves: np.ndarray, warps: np.ndarray) -> np.ndarray:
             for j in range(warps.shape[1]):
                 place = warps[i, j] * (length - 1)
                 k = max(min(int(place), length - 2), 0)
-                u, b, c = place - k, f[k], f[k + 1]
+                u = place - k
+                b, c = f[k], f[k + 1]
                 a = f[k - 1] if k > 0 else 2 * b - c  # the ends go straight on
                 d = f[k + 2] if k < length - 2 else 2 * c - b
                 bend = 2 * a - 5 * b + 4 * c - d + u * (3 * (b - c) + d - a)

@@ -49,13 +49,13 @@ def compose(outer: Array, inner: Array) -> Array:
 
 def resample(values: Array, length: int) -> Array:
     """Any values on an even grid of another length, along their last axis."""
-    *leading, before = values.shape
-    if before == length:
+    *leading, old_length = values.shape
+    if old_length == length:
         return values
-    rows = values.reshape(-1, 1, before)
+    rows = values.reshape(-1, 1, old_length)
     if isinstance(rows, np.ndarray):
         stretched = warp(rows, np.linspace(0, 1, length)[None])
-    elif rows.is_cuda and before > 1:  # the gradient of `interpolate` does not repeat on a GPU
+    elif rows.is_cuda and old_length > 1:  # the gradient of `interpolate` does not repeat on a GPU
         grid = array_namespace(rows).linspace(0, 1, length, dtype=rows.dtype, device=rows.device)
         stretched = warp(rows, grid[None])
     else:  # several times faster in training, and it takes a single value too
@@ -111,7 +111,7 @@ def phase_distance(warps: np.ndarray) -> np.ndarray:
 
 
 def rising(warps: Any, shape: tuple[int, int]) -> np.ndarray:
-    """A method's output as float64 rows that never fall. Worse than rounding is an error."""
+    """A method's output as non-decreasing float64 rows. A fall beyond rounding is an error."""
     warps = np.asarray(warps, dtype=np.float64)
     if warps.shape != shape:
         raise InvalidWarps(f"Invalid warps: expected shape {shape}, got {warps.shape}.")
@@ -124,10 +124,10 @@ def rising(warps: Any, shape: tuple[int, int]) -> np.ndarray:
 def checked(warps: Any, shape: tuple[int, int]) -> np.ndarray:
     """`rising`, and exactly from 0 to 1."""
     warps = rising(warps, shape)
-    ends = max(np.abs(warps[:, 0]).max(), np.abs(warps[:, -1] - 1).max())
-    if ends >= 1e-5:
+    end_error = max(np.abs(warps[:, 0]).max(), np.abs(warps[:, -1] - 1).max())
+    if end_error >= 1e-5:
         raise InvalidWarps("Invalid warps: each row must run from 0 to 1.")
-    if ends > 0:
+    if end_error > 0:
         warps = np.clip(warps, 0.0, 1.0)
         warps[:, 0], warps[:, -1] = 0.0, 1.0
     return warps
