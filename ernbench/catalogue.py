@@ -17,14 +17,14 @@ class Entry:
     benchmark_role: Role = "rival"  # the one fact that a subclass does not inherit
     relative_cost: float = 10.0  # against DPA, roughly: a suite runs cheap jobs first
     preload: tuple[str, ...] = ()  # slow imports that jobs may inherit by forking
-    compiles: bool = False  # so do its Numba kernels, which are then compiled once a run
+    compiles: bool = False  # jobs may inherit its Numba kernels too, compiled once a run
     candidates: Callable[[], dict[str, list[Any]]] = dict  # option values to try, likeliest first
     screening: Callable[[], dict[str, Any]] = dict  # cheaper options to cross-validate them with
     usual_budget: int | None = None  # the tries of a classifier that is given none; None for all
 
 
 # By path, so that looking a method up imports no other.
-_OWN: dict[str, dict[str, Any]] = {
+_BUILT_IN: dict[str, dict[str, Any]] = {
     "ernbench.methods.elastic.method:Elastic": {
         "benchmark_role": "default",
         "relative_cost": 1.0,
@@ -57,8 +57,8 @@ _OWN: dict[str, dict[str, Any]] = {
 
 def entry(model: Aligner) -> Entry:
     facts: dict[str, Any] = {}
-    for kind in reversed(type(model).__mro__):
+    for cls in reversed(type(model).__mro__):
         facts.pop("benchmark_role", None)
-        facts |= _OWN.get(class_path(kind), {})
-        facts |= {f.name: getattr(model, f.name) for f in fields(Entry) if f.name in vars(kind)}
+        facts |= _BUILT_IN.get(class_path(cls), {})
+        facts |= {f.name: getattr(model, f.name) for f in fields(Entry) if f.name in vars(cls)}
     return Entry(**facts)

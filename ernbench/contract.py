@@ -19,8 +19,10 @@ def check_method(method: str, **params: Any) -> None:
     That warps are valid needs no check here, because `Aligner` refuses any that are not.
     """
     model = make(method, **params)
-    n, length = max(model.min_curves, 8), max(model.min_length, 48)
-    X, new = (warped(n, length, seed)[0] for seed in (0, 1))
+    n = max(model.min_curves, 8)
+    length = max(model.min_length, 48)
+    X, _ = warped(n, length, seed=0)
+    new, _ = warped(n, length, seed=1)
     X.flags.writeable = new.flags.writeable = False
     options = repr(model.get_params())
     warps = model.fit(X).warps(new)
@@ -36,8 +38,8 @@ def check_method(method: str, **params: Any) -> None:
     same(clone(model).fit(X).warps(new), "the same options and data must give the same warps")
     rescaled = clone(model).fit(1024 * X).warps(1024 * new)
     same(rescaled, "the units of the data must not matter")
-    distances = np.isfinite(model.distance(new))
-    assert_array_equal(distances, np.ones(n, bool), "each curve needs a finite distance")
+    is_finite = np.isfinite(model.distance(new))
+    assert_array_equal(is_finite, np.ones(n, bool), "each curve needs a finite distance")
     with tempfile.TemporaryDirectory() as folder:
         model.save(Path(folder, "model"))
         same(load(Path(folder, "model")).warps(new), "a saved model must give the same warps")
@@ -47,6 +49,8 @@ def check_method(method: str, **params: Any) -> None:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or sys.exit(__doc__):
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    for name in sys.argv[1:]:
         check_method(name)
         print(f"{name} keeps the contract.")
