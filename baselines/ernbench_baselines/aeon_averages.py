@@ -33,13 +33,15 @@ class _FromAeon(Barycentre):
         return elastic_barycenter_average(series, self.measure, self.max_iter, **settings)
 
     def matrix(self, curve: np.ndarray) -> np.ndarray:
-        return path_matrix(self._compared(alignment_path, curve)[0])
+        path, _ = self._compared(alignment_path, curve)
+        return path_matrix(path)
 
     def gap(self, curve: np.ndarray) -> float:
         return self._compared(distance, curve)
 
-    def _compared(self, how: Any, curve: np.ndarray) -> Any:
-        return how(np.array(self.barycentre_), curve, self.measure, **self.settings(len(curve)))
+    def _compared(self, compare: Any, curve: np.ndarray) -> Any:
+        settings = self.settings(len(curve))
+        return compare(np.array(self.barycentre_), curve, self.measure, **settings)
 
 
 class MSM(_FromAeon):

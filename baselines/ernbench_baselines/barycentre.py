@@ -47,7 +47,7 @@ class Barycentre(Aligner):
         """The method's own discrepancy to the barycentre. Soft-DTW's may be negative."""
         curves = fitting.read(self, X, t)
         return fitting.over_chunks(
-            self, lambda b: [*map(self.gap, self.laid_out(b.values))], curves
+            self, lambda batch: [self.gap(curve) for curve in self.laid_out(batch.values)], curves
         )
 
 

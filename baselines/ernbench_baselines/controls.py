@@ -43,7 +43,8 @@ class FlatLine(_Control):
         self.level_ = float(np.median(X[:, 0]))
 
     def find_warps(self, X: np.ndarray) -> np.ndarray:
-        gaps, rows = X[:, 0] - self.level_, np.arange(len(X))
+        gaps = X[:, 0] - self.level_
+        rows = np.arange(len(X))
         crosses = gaps[:, :-1] * gaps[:, 1:] < 0
         cell = crosses.argmax(axis=1)
         before, after = gaps[rows, cell], gaps[rows, cell + 1]

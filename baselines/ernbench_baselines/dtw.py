@@ -35,7 +35,8 @@ class SoftDTW(_FromTslearn):
         return softdtw_barycenter(series, gamma=self.gamma, max_iter=self.max_iter)
 
     def matrix(self, curve: np.ndarray) -> np.ndarray:
-        return soft_dtw_alignment(self.barycentre_, curve, gamma=self.gamma, be=_NUMPY)[0]
+        alignment, _ = soft_dtw_alignment(self.barycentre_, curve, gamma=self.gamma, be=_NUMPY)
+        return alignment
 
     def gap(self, curve: np.ndarray) -> float:
         return soft_dtw(self.barycentre_, curve, gamma=self.gamma, be=_NUMPY)
@@ -63,7 +64,8 @@ class DBA(_FromTslearn):
         return dtw_barycenter_averaging(series, max_iter=self.max_iter, metric_params=band)
 
     def matrix(self, curve: np.ndarray) -> np.ndarray:
-        return path_matrix(dtw_path(self.barycentre_, curve, be=_NUMPY, **self._band(curve))[0])
+        path, _ = dtw_path(self.barycentre_, curve, be=_NUMPY, **self._band(curve))
+        return path_matrix(path)
 
     def gap(self, curve: np.ndarray) -> float:
         return dtw(self.barycentre_, curve, be=_NUMPY, **self._band(curve))

@@ -51,7 +51,8 @@ class Fdasrsf(_Peer):
         self.srvf_ = np.ascontiguousarray(model.mqn)
 
     def find_warps(self, X: np.ndarray) -> np.ndarray:
-        peer, grid = _peer("fdasrsf"), np.linspace(0, 1, X.shape[2])
+        peer = _peer("fdasrsf")
+        grid = np.linspace(0, 1, X.shape[2])
         srvfs = (peer.f_to_srsf(curve, grid) for curve in X[:, 0])
         return np.array(
             [peer.optimum_reparam(self.srvf_, grid, q, lam=self.penalty) for q in srvfs]
@@ -62,9 +63,11 @@ class Fdars(_Peer):
     """fdars's Karcher mean and dynamic programming. RAYON_NUM_THREADS sets its threads."""
 
     def learn(self, X: np.ndarray, y: np.ndarray | None) -> None:
-        peer, grid = _peer("fdars").alignment, np.linspace(0, 1, X.shape[2])
+        peer = _peer("fdars").alignment
+        grid = np.linspace(0, 1, X.shape[2])
         self.mean_ = peer.karcher_mean(X[:, 0].copy(), grid, self.penalty, self.max_iter)["mean"]
 
     def find_warps(self, X: np.ndarray) -> np.ndarray:
-        peer, grid = _peer("fdars").alignment, np.linspace(0, 1, X.shape[2])
+        peer = _peer("fdars").alignment
+        grid = np.linspace(0, 1, X.shape[2])
         return peer.align_to_target(X[:, 0].copy(), self.mean_, grid, self.penalty)["gammas"]

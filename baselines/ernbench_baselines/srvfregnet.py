@@ -29,18 +29,21 @@ class _Module(nn.Module):
         for inputs, outputs, pool in zip((channels, 16, 32), (16, 32, 64), pools, strict=True):
             conv = nn.Conv1d(inputs, outputs, 3)
             self.layers.extend(nn.Sequential(conv, nn.ReLU(), nn.BatchNorm1d(outputs), pool))
-        size = (((length - 2) // 2 - 2) // 2 - 2) // 8
+        size = length
+        for pool_width in (2, 2, 8):
+            size = (size - 2) // pool_width  # a convolution of width 3 loses two samples
         self.layers.extend(nn.Sequential(nn.Flatten(), nn.Linear(64 * size, length)))
         self.register_buffer("mean_warp", torch.linspace(0, 1, length))
 
     def convex(self, curves: Tensor) -> Tensor:
-        return normalised_sum((self.layers(curves).square() + 1e-12).cumsum(dim=1)[:, 1:])
+        second_derivative = self.layers(curves).square() + 1e-12
+        slopes = second_derivative.cumsum(dim=1)
+        return normalised_sum(slopes[:, 1:])
 
     def forward(self, curves: Tensor) -> Tensor:
         warps = self.convex(curves)
-        return compose(
-            warps, _inverse(warps.mean(dim=0) if self.training else self.mean_warp)[None]
-        )
+        mean_warp = warps.mean(dim=0) if self.training else self.mean_warp
+        return compose(warps, _inverse(mean_warp)[None])
 
 
 class SrvfRegNet(Network):

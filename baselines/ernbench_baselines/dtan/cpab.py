@@ -46,61 +46,71 @@ def _follow(field: np.ndarray, x: float, crossed: np.ndarray) -> tuple[float, in
     cells = len(field)
     c = start = min(int(x * cells), cells - 1)
     step = 1 if field[c, 0] * x + field[c, 1] >= 0 else -1
-    left = 1.0
+    time_left = 1.0
     while True:
         a, b = field[c, 0], field[c, 1]
-        edge = (c + (step > 0)) / cells
-        here, there = a * x + b, a * edge + b
-        if not 0 <= c + step < cells or here * step <= 0 or there * step <= 0:
+        edge = (c + 1 if step > 0 else c) / cells
+        v_here, v_edge = a * x + b, a * edge + b
+        if not 0 <= c + step < cells or v_here * step <= 0 or v_edge * step <= 0:
             break
-        if abs(edge - x) >= left * max(abs(here), abs(there)):  # too far even at top speed
+        if abs(edge - x) >= time_left * max(abs(v_here), abs(v_edge)):  # too far even at top speed
             break
-        naive = (edge - x) / here
+        naive = (edge - x) / v_here
         r = a * naive
         if abs(r) < _SMALL:
-            tau, bend = naive * (1 - r / 2 + r * r / 3), 0.5 - 2 * r / 3 + 0.75 * r * r
+            tau = naive * (1 - r / 2 + r * r / 3)
+            bend = 0.5 - 2 * r / 3 + 0.75 * r * r
         else:
-            log = math.log(there / here)
-            tau, bend = log / a, (log - r * here / there) / (r * r)
-        if tau >= left:
+            log = math.log(v_edge / v_here)
+            tau = log / a
+            bend = (log - r * v_here / v_edge) / (r * r)
+        if tau >= time_left:
             break
-        crossed[c, 1] = naive / there
-        crossed[c, 0] = x * naive / there + naive * naive * bend
-        x, left, c = edge, left - tau, c + step
-    z = a * left
+        crossed[c, 1] = naive / v_edge
+        crossed[c, 0] = x * naive / v_edge + naive * naive * bend
+        x = edge
+        time_left -= tau
+        c += step
+    z = a * time_left
     if abs(z) < _SMALL:
-        grown, bend = left * (1 + z / 2 + z * z / 6), 0.5 + z / 3 + z * z / 8
+        grown = time_left * (1 + z / 2 + z * z / 6)
+        bend = 0.5 + z / 3 + z * z / 8
     else:
         e = math.expm1(z)
-        grown, bend = e / a, (z * (e + 1) - e) / (z * z)
-    end = x + here * grown
+        grown = e / a
+        bend = (z * (e + 1) - e) / (z * z)
+    end = x + v_here * grown
     for k in range(start, c, step):
         crossed[k, 0] *= a * end + b
         crossed[k, 1] *= a * end + b
-    crossed[c, 0], crossed[c, 1] = x * grown + here * left * left * bend, grown
+    crossed[c, 0] = x * grown + v_here * time_left * time_left * bend
+    crossed[c, 1] = grown
     return end, min(start, c), max(start, c)
 
 
 @_compiled
 def _flow(fields: np.ndarray, length: int) -> np.ndarray:
-    warps, scratch = np.empty((len(fields), length)), np.empty(fields.shape[1:])
+    warps = np.empty((len(fields), length))
+    scratch = np.empty(fields.shape[1:])
     for n, field in enumerate(fields):
         warps[n, 0], warps[n, -1] = 0.0, 1.0
         for j in range(1, length - 1):
-            warps[n, j] = min(max(_follow(field, j / (length - 1), scratch)[0], 0.0), 1.0)
+            end, _, _ = _follow(field, j / (length - 1), scratch)
+            warps[n, j] = min(max(end, 0.0), 1.0)
     return warps
 
 
 @_compiled
-def _flow_gradient(fields: np.ndarray, of_warps: np.ndarray) -> np.ndarray:
-    gradient, crossed = np.zeros(fields.shape), np.empty(fields.shape[1:])
-    length = of_warps.shape[1]
+def _flow_gradient(fields: np.ndarray, grad_warps: np.ndarray) -> np.ndarray:
+    gradient = np.zeros(fields.shape)
+    crossed = np.empty(fields.shape[1:])
+    length = grad_warps.shape[1]
     for n, field in enumerate(fields):
         for j in range(1, length - 1):
             _, first, last = _follow(field, j / (length - 1), crossed)
             for c in range(first, last + 1):
-                gradient[n, c, 0] += of_warps[n, j] * crossed[c, 0]
-                gradient[n, c, 1] += of_warps[n, j] * crossed[c, 1]
+                gradient[n, c, 0] += grad_warps[n, j] * crossed[c, 0]
+                gradient[n, c, 1] += grad_warps[n, j] * crossed[c, 1]
     return gradient
 
 
@@ -115,10 +125,10 @@ class _Flow(torch.autograd.Function):
         return torch.from_numpy(_flow(ctx.fields, length)).to(theta)
 
     @staticmethod
-    def backward(ctx: Any, of_warps: Tensor) -> Any:  # type: ignore[override]
-        flat = _flow_gradient(ctx.fields, of_warps.cpu().double().contiguous().numpy())
-        of_theta = np.einsum("nc,ck->nk", flat.reshape(len(flat), -1), ctx.basis)
-        return torch.from_numpy(of_theta).to(of_warps), None
+    def backward(ctx: Any, grad_warps: Tensor) -> Any:  # type: ignore[override]
+        flat = _flow_gradient(ctx.fields, grad_warps.cpu().double().contiguous().numpy())
+        grad_theta = np.einsum("nc,ck->nk", flat.reshape(len(flat), -1), ctx.basis)
+        return torch.from_numpy(grad_theta).to(grad_warps), None
 
 
 def flow(theta: Tensor, length: int) -> Tensor:

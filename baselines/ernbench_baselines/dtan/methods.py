@@ -63,22 +63,30 @@ class DTAN(Network):
         self.stopped_: dict[str, float] = {}
         if not held.any():
             return super().train(curves, labels)
-        own, own_classes = curves[~held], classes[~held]
-        some = torch.randperm(len(own))[:_MOST_CHECKED]
-        checked = (
-            torch.cat([curves[held], own[some]]),
-            torch.cat([classes[held], own_classes[some]]),
-        )
+        train_curves, train_classes = curves[~held], classes[~held]
+        sample = torch.randperm(len(train_curves))[:_MOST_CHECKED]
+        checked_curves = torch.cat([curves[held], train_curves[sample]])
+        checked_classes = torch.cat([classes[held], train_classes[sample]])
+        n_held = int(held.sum())
         stopping = EarlyStopping(
-            lambda: self._held_out_loss(*checked, int(held.sum())), self.patience
+            lambda: self._held_out_loss(checked_curves, checked_classes, n_held), self.patience
         )
-        self.descend(self.module_, own, own_classes, lambda r, y: self.loss(own[r], y), stopping)
+        self.descend(
+            self.module_,
+            train_curves,
+            train_classes,
+            lambda rows, y: self.loss(train_curves[rows], y),
+            stopping,
+        )
         self.stopped_ = {"best_epoch": stopping.best_epoch, "held_out_loss": stopping.best_loss}
 
     def _held_out_loss(self, curves: Tensor, classes: Tensor, count: int) -> Tensor:
-        """Of the first `count` curves. Two or three have no variance within classes among
-        themselves, so their class means take in the training curves that follow them."""
-        errors = self._errors_and_thetas(curves, classes)[0]
+        """The loss of the first `count` curves, which are the held-out ones.
+
+        Two or three curves have no variance within classes among themselves, so their class means
+        take in the training curves that follow them.
+        """
+        errors, _ = self._errors_and_thetas(curves, classes)
         return _mean_over_classes(errors[:count], classes[:count])
 
     def _errors_and_thetas(

@@ -38,20 +38,25 @@ class DtanModule(nn.Module):
         self.dense = nn.Linear(channels * (length // 8), cells - 1)
         nn.init.normal_(self.dense.weight, std=1e-5)
         nn.init.normal_(self.dense.bias, std=1e-5)
-        self.recurrences, self.tanh, self.dropout = recurrences, tanh, nn.Dropout(dropout)
+        self.recurrences = recurrences
+        self.tanh = tanh
+        self.dropout = nn.Dropout(dropout)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def unroll(self, curves: Tensor) -> tuple[Tensor, list[Tensor]]:
         """The composed warps, and the θ of each recurrence."""
-        warps, thetas = None, []
+        warps = None
+        thetas = []
         layers: Any = list(zip(self.convs, self.norms, strict=True))
         for k in range(self.recurrences):
-            x = curves if warps is None else warp(curves, warps)
-            x = nn.functional.pad(x[:, :, None], (0, 1))  # the first width is even
+            hidden = curves if warps is None else warp(curves, warps)
+            hidden = nn.functional.pad(hidden[:, :, None], (0, 1))  # the first width is even
             for conv, norms in layers:
-                x = normalised_and_pooled(conv(x), norms[k])
-            kept = self.dropout(torch.ones(x.flatten(1).shape))  # the seed is the CPU's
-            theta = self.dense(x.flatten(1) * kept.to(x))
+                hidden = normalised_and_pooled(conv(hidden), norms[k])
+            dropout_mask = self.dropout(
+                torch.ones(hidden.flatten(1).shape)
+            )  # the seed is the CPU's
+            theta = self.dense(hidden.flatten(1) * dropout_mask.to(hidden))
             thetas.append(theta.tanh() if self.tanh else theta)
             step = flow(thetas[-1], curves.shape[2])
             warps = step if warps is None else compose(warps, step)
@@ -59,4 +64,5 @@ class DtanModule(nn.Module):
         return warps, thetas
 
     def forward(self, curves: Tensor) -> Tensor:
-        return self.unroll(curves)[0]
+        warps, _ = self.unroll(curves)
+        return warps

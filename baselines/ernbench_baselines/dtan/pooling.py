@@ -27,7 +27,8 @@ def normalised_and_pooled(x: Tensor, norm: nn.BatchNorm2d) -> Tensor:
 def _moments(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each channel's mean and variance. Sums are taken about one sample, to keep their digits."""
     n, length, channels = x.shape
-    origin, totals = x[0, length // 2].copy(), np.zeros((2, channels))
+    origin = x[0, length // 2].copy()
+    total, total_of_squares = np.zeros(channels), np.zeros(channels)
     for i in range(n):
         sums, squares = np.zeros(channels, x.dtype), np.zeros(channels, x.dtype)
         for t in range(length):
@@ -35,10 +36,11 @@ def _moments(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
                 gap = x[i, t, c] - origin[c]
                 sums[c] += gap
                 squares[c] += gap * gap
-        totals[0] += sums
-        totals[1] += squares
-    totals /= n * length
-    return origin + totals[0], np.maximum(totals[1] - totals[0] ** 2, 0)
+        total += sums
+        total_of_squares += squares
+    mean_gap = total / (n * length)
+    mean_square = total_of_squares / (n * length)
+    return origin + mean_gap, np.maximum(mean_square - mean_gap**2, 0)
 
 
 @_compiled
@@ -52,40 +54,51 @@ def _pool(x: np.ndarray, scale: np.ndarray, shift: np.ndarray, out: np.ndarray) 
 
 
 @_compiled
-def _sums(x: np.ndarray, scale: np.ndarray, out: np.ndarray, of_out: np.ndarray) -> np.ndarray:
+def _sums(x: np.ndarray, scale: np.ndarray, out: np.ndarray, grad_out: np.ndarray) -> np.ndarray:
     """The gradients of the scale and of the shift."""
-    zero, channels = x.dtype.type(0), x.shape[2]
+    zero = x.dtype.type(0)
+    channels = x.shape[2]
     totals = np.zeros((2, channels))
     for i in range(len(x)):
-        of_scale, of_shift = np.zeros(channels, x.dtype), np.zeros(channels, x.dtype)
+        grad_scale, grad_shift = np.zeros(channels, x.dtype), np.zeros(channels, x.dtype)
         for t in range(out.shape[1]):
             for c in range(channels):
-                first, second, given = x[i, 2 * t, c], x[i, 2 * t + 1, c], of_out[i, t, c]
-                gradient = given if out[i, t, c] > 0 else zero
-                of_scale[c] += gradient * (first if scale[c] * (first - second) >= 0 else second)
-                of_shift[c] += gradient
-        totals[0] += of_scale
-        totals[1] += of_shift
+                first, second = x[i, 2 * t, c], x[i, 2 * t + 1, c]
+                grad_pooled = grad_out[i, t, c]
+                gradient = grad_pooled if out[i, t, c] > 0 else zero
+                winner = first if scale[c] * (first - second) >= 0 else second
+                grad_scale[c] += gradient * winner
+                grad_shift[c] += gradient
+        totals[0] += grad_scale
+        totals[1] += grad_shift
     return totals
 
 
 @_compiled
-def _unpool(x: np.ndarray, factors: np.ndarray, out: np.ndarray, of_out: np.ndarray) -> np.ndarray:
+def _unpool(
+    x: np.ndarray, factors: np.ndarray, out: np.ndarray, grad_out: np.ndarray
+) -> np.ndarray:
     """The gradient of x: a line in x, plus the scaled gradient where a sample won its pair."""
-    of_x, zero = np.empty_like(x), x.dtype.type(0)
+    grad_x = np.empty_like(x)
+    zero = x.dtype.type(0)
     scale, slope, level = factors[0], factors[1], factors[2]
     for i in range(len(x)):
         for t in range(2 * out.shape[1]):
-            pair, is_first = t // 2, t % 2 == 0
-            first, second, own, result = x[i, 2 * pair], x[i, 2 * pair + 1], x[i, t], of_x[i, t]
-            kept, given = out[i, pair], of_out[i, pair]
-            for c in range(len(own)):
-                has_won = ((scale[c] * (first[c] - second[c]) >= 0) == is_first) & (kept[c] > 0)
-                gradient = scale[c] * given[c]
-                result[c] = slope[c] * own[c] + level[c] + (gradient if has_won else zero)
+            pair = t // 2
+            is_first = t % 2 == 0
+            first, second = x[i, 2 * pair], x[i, 2 * pair + 1]
+            sample = x[i, t]
+            grad_sample = grad_x[i, t]
+            pooled = out[i, pair]
+            grad_pooled = grad_out[i, pair]
+            for c in range(len(sample)):
+                first_wins = scale[c] * (first[c] - second[c]) >= 0
+                has_won = (first_wins == is_first) & (pooled[c] > 0)
+                gradient = scale[c] * grad_pooled[c]
+                grad_sample[c] = slope[c] * sample[c] + level[c] + (gradient if has_won else zero)
         if x.shape[1] % 2:
-            of_x[i, -1] = slope * x[i, -1] + level
-    return of_x
+            grad_x[i, -1] = slope * x[i, -1] + level
+    return grad_x
 
 
 def _array(x: Tensor) -> np.ndarray:
@@ -98,8 +111,8 @@ def _tensor(x: np.ndarray) -> Tensor:
 
 class _Fused(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, given: Tensor, weight: Tensor, bias: Tensor, norm: Any) -> Tensor:
-        x = _array(given)
+    def forward(ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor, norm: Any) -> Tensor:
+        x = _array(inputs)
         mean, variance = _moments(x)
         count = x.size // len(mean)
         for running, new in (
@@ -112,17 +125,20 @@ class _Fused(torch.autograd.Function):
         shift = (bias.detach().numpy() - scale * mean).astype(x.dtype)
         out = np.empty((len(x), x.shape[1] // 2, x.shape[2]), x.dtype)
         _pool(x, scale, shift, out)
-        ctx.save_for_backward(given, result := _tensor(out))
-        ctx.facts = mean, deviation, scale
+        result = _tensor(out)
+        ctx.save_for_backward(inputs, result)
+        ctx.statistics = mean, deviation, scale
         return result
 
     @staticmethod
-    def backward(ctx: Any, of_result: Tensor) -> Any:  # type: ignore[override]
-        x, out, of_out = map(_array, (*ctx.saved_tensors, of_result))
-        mean, deviation, scale = ctx.facts
-        of_scale, of_bias = _sums(x, scale, out, of_out)
-        of_weight, count = (of_scale - mean * of_bias) / deviation, x.size // len(mean)
-        slope = -scale * of_weight / (deviation * count)  # through the variance and the mean
-        level = -scale * of_bias / count - slope * mean
-        of_x = _unpool(x, np.array([scale, slope, level], x.dtype), out, of_out)
-        return _tensor(of_x), *torch.from_numpy(np.array([of_weight, of_bias], x.dtype)), None
+    def backward(ctx: Any, grad_result: Tensor) -> Any:  # type: ignore[override]
+        x, out, grad_out = map(_array, (*ctx.saved_tensors, grad_result))
+        mean, deviation, scale = ctx.statistics
+        grad_scale, grad_bias = _sums(x, scale, out, grad_out)
+        grad_weight = (grad_scale - mean * grad_bias) / deviation
+        count = x.size // len(mean)
+        slope = -scale * grad_weight / (deviation * count)  # through the variance and the mean
+        level = -scale * grad_bias / count - slope * mean
+        grad_x = _unpool(x, np.array([scale, slope, level], x.dtype), out, grad_out)
+        grad_parameters = torch.from_numpy(np.array([grad_weight, grad_bias], x.dtype))
+        return _tensor(grad_x), *grad_parameters, None
