@@ -63,7 +63,7 @@ def score(
         warn(note)
     marks = true = None
     if landmarks is not None:
-        marks = check_shared(as_landmarks(landmarks, curves, read_as.wraps_round))
+        marks = check_shared(as_landmarks(landmarks, curves, read_as))
     if true_warps is not None:
         # The true warps may have the ends of the scored ones, or else any that they show.
         true_ends = read_as.name if read_as.may_move else "auto"

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ernbench.curves.curves import Curves, curve_name
+from ernbench.geometry.ends import PINNED, Ends
 from ernbench.support import InputError, InputTypeError, counted
 from ernbench.tables.axes import Axis, dates, direction, seconds
 from ernbench.tables.table import Table
@@ -60,11 +61,8 @@ def as_numbers(values: Any, name: str, axis: Axis | None = None) -> np.ndarray:
     return axis.inward(array, name) if axis else array
 
 
-def as_landmarks(landmarks: Any, curves: Curves, cyclic: bool = False) -> np.ndarray:
-    """(n, m) landmarks in the curves' time units, as fractions of each curve's span.
-
-    If `cyclic`, one may also lie between the last sample and the first.
-    """
+def as_landmarks(landmarks: Any, curves: Curves, ends: Ends = PINNED) -> np.ndarray:
+    """(n, m) landmarks in the curves' time units, as fractions of each curve's span."""
     marks = as_numbers(landmarks, "landmarks", curves.axis)
     marks = marks[:, None] if marks.ndim == 1 else marks
     if marks.ndim != 2 or len(marks) != len(curves):
@@ -73,7 +71,7 @@ def as_landmarks(landmarks: Any, curves: Curves, cyclic: bool = False) -> np.nda
         )
     start, span = curves.extent()
     fractions = (marks - start) / span
-    last = 1 + 1.1 * curves.step if cyclic else 1.0
+    last = ends.latest_landmark(curves.step)
     outside = np.argwhere((fractions < -1e-9) | (fractions > last + 1e-9))
     if outside.size:
         row, column = outside[0]

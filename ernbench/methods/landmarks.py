@@ -25,15 +25,16 @@ class Marking:
 
     @classmethod
     def of(cls, landmarks: Any, curves: Curves, ends: Ends) -> "Marking":
-        marks = as_landmarks(landmarks, curves, ends.wraps_round)
+        marks = as_landmarks(landmarks, curves, ends)
         used = np.flatnonzero(~np.isnan(check_shared(marks)).all(axis=0))
         return cls(marks.shape[1], used[ends.landmark_order(marks[:, used])])
 
     def marked(self, curves: Curves, landmarks: Any, ends: Ends) -> Curves:
-        marks = as_landmarks(landmarks, curves, ends.wraps_round)
+        marks = as_landmarks(landmarks, curves, ends)
         if marks.shape[1] != self.count:
             raise InputError(f"The model has {self.count} landmarks, not {marks.shape[1]}.")
-        _check(marks := marks[:, self.columns], curves, ends)
+        marks = marks[:, self.columns]
+        _check(marks, curves, ends)
         return replace(curves, landmarks=marks)
 
     def placed(self, timeline: Timeline, curves: Curves, node_warps: np.ndarray) -> "Marking":
@@ -44,9 +45,11 @@ class Marking:
         self, timeline: Timeline, curves: Curves, even_warps: np.ndarray, node_warps: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """A method's warps on both grids, after the small change that makes the landmarks meet."""
-        marks, through = timeline.in_windows(curves, curves.landmarks), timeline.ends.through
-        met = through(node_warps, self.places, marks, timeline.nodes)
-        return through(even_warps, self.places, marks) if timeline.uneven else met, met
+        marks = timeline.in_windows(curves, curves.landmarks)
+        at_nodes = timeline.ends.through(node_warps, self.places, marks, timeline.nodes)
+        if not timeline.uneven:
+            return at_nodes, at_nodes
+        return timeline.ends.through(even_warps, self.places, marks), at_nodes
 
 
 def _check(marks: np.ndarray, curves: Curves, ends: Ends) -> None:

@@ -237,6 +237,10 @@ class Ends(ABC):
 
     # Landmarks, which are (n, m) points with NaN where one is missing
 
+    def latest_landmark(self, step: float) -> float:
+        """The latest fraction of its span at which a curve with this step may have one."""
+        return 1.0
+
     def landmark_order(self, marks: np.ndarray) -> np.ndarray:
         """The columns in the order in which their events happen."""
         by_mean = np.argsort(np.nanmean(marks, axis=0), kind="stable")

@@ -86,6 +86,10 @@ class Periodic(Ends):
         of_whole_laps = np.floor(warps)[:, None] * integrals[..., -1:]
         return srvf.between(self.warp(integrals, warps) + of_whole_laps, warps)
 
+    def latest_landmark(self, step: float) -> float:
+        """One may lie between the last sample and the first."""
+        return 1 + 1.1 * step
+
     def landmark_order(self, marks: np.ndarray) -> np.ndarray:
         """As in a curve that has them all, or else as they were given."""
         fullest = marks[np.isnan(marks).sum(axis=1).argmin()]
