@@ -30,7 +30,7 @@ def agreement() -> None:
     """Spearman's correlation with the landmark error, over the methods of the published runs."""
     stored = (records.load_run(RESULTS / run) for run in ("landmarks", "planted"))
     marked, planted = (
-        gather([r for r in own if r.budget == "shipped" or r.role == "control"]) for own in stored
+        gather([r for r in run if r.budget == "shipped" or r.role == "control"]) for run in stored
     )
     complete = marked.matrix("landmark_ratio").dropna().index
     table = pd.DataFrame(
@@ -55,9 +55,9 @@ def check() -> None:
     ratios = {}
     for data in data_specs(suite, download=True):
         for task in tasks(data, "joint", *load_splits(data)):
-            own = task.scored()
-            result = ernbench.align(own.curves)
-            real = warp_error(own.true_warps, result.warps) * (len(result.grid) - 1)
+            scored = task.scored()
+            result = ernbench.align(scored.curves)
+            real = warp_error(scored.true_warps, result.warps) * (len(result.grid) - 1)
             ratios[data.name, task.mix] = result.check() / real
     table = pd.Series(ratios).unstack()
     print(table.round(2).to_string())
@@ -76,8 +76,12 @@ def speed() -> None:
         "long": warped(20, 2000, 0, noise=0.02)[0],
     }
     for name, X in sets.items():
-        (own, dpa), _ = race(*(partial(ernbench.align, X, m, n_jobs=1) for m in ("elastic", "dpa")))
-        print(f"{name} {X.shape}: {own * 1e3:.1f} ms against {dpa * 1e3:.1f}, {own / dpa:.2f}")
+        (elastic, dpa), _ = race(
+            *(partial(ernbench.align, X, m, n_jobs=1) for m in ("elastic", "dpa"))
+        )
+        print(
+            f"{name} {X.shape}: {elastic * 1e3:.1f} ms against {dpa * 1e3:.1f}, {elastic / dpa:.2f}"
+        )
 
 
 def growth() -> None:

@@ -63,7 +63,7 @@ def leaks() -> None:
             groups = np.random.default_rng(seed).permutation(len(X)) % 2
             later = cubic_warp(X, grid + 0.05 * (groups[:, None] - 0.5) * np.sin(np.pi * grid))
             larger = X * (1 + 0.3 * groups[:, None, None])
-            found.append([_alarms(own, groups, seed=seed) for own in (later, larger)])
+            found.append([_alarms(changed, groups, seed=seed) for changed in (later, larger)])
         print(name, "later: {}; larger: {}".format(*np.mean(found, axis=0)), flush=True)
 
 
@@ -114,12 +114,12 @@ def clustering() -> None:
         found[name] = adjusted_rand_score(truth, model.predict(test))
     table = published.loc[list(found)].assign(ernbench=pd.Series(found).round(4))
     print(table.to_csv())
-    for title, own in (
+    for title, part in (
         ("all", table),
         ("not used for the settings", table.drop(table.index[2::6])),
     ):
-        wins = own.drop(columns="ernbench").lt(own.ernbench, axis=0).sum()
-        print(f"{len(own)} sets, {title}:", own.mean().round(3).to_dict(), "wins", wins.to_dict())
+        wins = part.drop(columns="ernbench").lt(part.ernbench, axis=0).sum()
+        print(f"{len(part)} sets, {title}:", part.mean().round(3).to_dict(), "wins", wins.to_dict())
 
 
 def speed() -> None:

@@ -46,10 +46,10 @@ def speed() -> None:
     for name in ("Ham", "OSULeaf", "Herring", "MixedShapesRegularTrain"):
         X = curves(name)
         train, new = X[::2], np.resize(X[1::2], (1000, X.shape[1]))
-        models = [own.fit(train) for own in (make("ern-cascade"), make("dpa"), make())]
-        (own, dpa, elastic), _ = race(*(partial(m.warps, new) for m in models), rounds=3)
-        gains = f"{dpa / own:.1f}x dpa, {elastic / own:.1f}x elastic"
-        print(f"{name} T={X.shape[1]}: {own * 1e3:.0f} us a curve, {gains}")
+        models = [model.fit(train) for model in (make("ern-cascade"), make("dpa"), make())]
+        (cascade, dpa, elastic), _ = race(*(partial(m.warps, new) for m in models), rounds=3)
+        gains = f"{dpa / cascade:.1f}x dpa, {elastic / cascade:.1f}x elastic"
+        print(f"{name} T={X.shape[1]}: {cascade * 1e3:.0f} us a curve, {gains}")
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ def summarise(rows: pd.DataFrame) -> pd.DataFrame:
         "the authors' setting": rows.merge(theirs),
         "best on the test split": rows.loc[by_dataset.test_accuracy.idxmax()],
     }
-    table = pd.DataFrame({k: own.set_index("dataset").test_accuracy for k, own in chosen.items()})
+    table = pd.DataFrame({k: rows.set_index("dataset").test_accuracy for k, rows in chosen.items()})
     table.insert(0, "mean of all twelve", by_dataset.test_accuracy.mean())
     return pd.concat([table, table.mean().to_frame("mean").T])
 

@@ -32,7 +32,7 @@ def _print(columns: list[dict[str, Callable[[], Any]]], rounds: int) -> None:
     print("| Seconds |", " | ".join(f"{n:,} × {length:,}" for n, length in SIZES), "|")
     for name in columns[0]:
         columns[0][name]()  # which loads the kernels
-        times = race(*(own[name] for own in columns), rounds=rounds)[0]
+        times = race(*(column[name] for column in columns), rounds=rounds)[0]
         print(f"| {name} |", " | ".join(f"{x:.2g}" for x in times), "|", flush=True)
 
 

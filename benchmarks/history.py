@@ -112,11 +112,11 @@ class Commit:
             result = dict(zip(stored["result_columns"], columns, strict=False))
             names = cases(name, described[name])
             values, samples = (result.get(k) or [None] * len(names) for k in ("result", "samples"))
-            for case, value, own in zip(names, values, samples, strict=True):
+            for case, value, repeats in zip(names, values, samples, strict=True):
                 if any(re.search(pattern, case) for pattern in patterns):
                     crashed = value is None or math.isnan(value)
                     found[case] = (
-                        math.inf if crashed else min(own or [value]),
+                        math.inf if crashed else min(repeats or [value]),
                         described[name]["unit"],
                     )
         return found

@@ -18,7 +18,8 @@ from ernbench.datasets.planted import COPIES, plant
 from ernbench.harness import shipped
 
 PLANTED = yaml.safe_load((Path(__file__).resolve().parents[1] / "results/planted.yaml").read_text())
-SIZES, NEW = (24, 144, 1008, 4008), 240  # the paper trains on about 144 curves, and on 4,000
+SIZES = 24, 144, 1008, 4008  # the paper trains on about 144 curves, and on 4,000
+NEW = 240  # curves that are scored
 
 warnings.simplefilter("ignore")
 
@@ -26,7 +27,7 @@ warnings.simplefilter("ignore")
 def _copies(name: str, mix: str, n: int, part: str) -> tuple[np.ndarray, np.ndarray]:
     members = as_curves(curves(name, "TEST"))
     sets = [plant(members, mix, f"{name}/{part}/{k}") for k in range(n // COPIES)]
-    return np.vstack([own.curves for own in sets]), np.vstack([own.true_warps for own in sets])
+    return np.vstack([part.curves for part in sets]), np.vstack([part.true_warps for part in sets])
 
 
 def _shipped(*methods: str) -> dict[str, tuple[str, dict[str, Any]]]:

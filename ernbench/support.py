@@ -11,6 +11,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from math import ceil
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -79,8 +80,8 @@ def key_values(arguments: Iterable[str], example: str) -> dict[str, str]:
 
 
 def listing(names: list[str], most: int = 8) -> str:
-    more = f" and {len(names) - most} more" * (len(names) > most)
-    return ", ".join(names[:most]) + more
+    text = ", ".join(names[:most])
+    return f"{text} and {len(names) - most} more" if len(names) > most else text
 
 
 def class_path(kind: type) -> str:
@@ -106,9 +107,9 @@ def thread_count(n_jobs: int | None) -> int:
 
 def chunks(n: int, width: int, threads: int = 1, values: int = CHUNK_VALUES) -> list[slice]:
     """Split n rows of `width` values into even runs, as many for each thread."""
-    count = -(-n // max(values // width, 1))
+    count = ceil(n / max(values // width, 1))
     if threads > 1 and n * width > 1024:
-        count = min(-(-count // threads) * threads, n)
+        count = min(ceil(count / threads) * threads, n)
     return [slice(n * k // count, n * (k + 1) // count) for k in range(count)]
 
 

@@ -24,7 +24,9 @@ from ernbench.datasets.annotated import FIELDS, path_of
 SAMPLES = 221
 WAVES = "(p)(N)(t)"  # the onset, peak and end of the P wave, the QRS complex and the T wave
 QRS_PEAK = WAVES.index("N")
-WINDOW, BEFORE_QRS, JITTER = 440, 170, 20  # samples at 500 Hz: 880 ms, 340 ms and 40 ms
+WINDOW = 440  # samples at 500 Hz: 880 ms
+BEFORE_QRS = 170  # 340 ms
+JITTER = 20  # 40 ms
 LONGEST_STRIDE = 400  # samples; anything longer is two strides that were counted as one
 AXES = ["acc_x", "acc_y", "acc_z", "gyr_x", "gyr_y", "gyr_z"]
 MIRRORED = np.array([1, -1, 1, -1, 1, -1])[:, None]  # makes a right foot look like a left one

@@ -20,6 +20,8 @@ PATTERNS = (
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
     of_the_theme = [file for file in files if file.src_dir != config.docs_dir]
-    paths = (path.relative_to(ROOT).as_posix() for own in PATTERNS for path in ROOT.glob(own))
+    paths = (
+        path.relative_to(ROOT).as_posix() for pattern in PATTERNS for path in ROOT.glob(pattern)
+    )
     ours = [File(path, str(ROOT), config.site_dir, config.use_directory_urls) for path in paths]
     return Files([*of_the_theme, *ours])

@@ -18,7 +18,8 @@ def data_specs(suite: Suite, download: bool) -> list[DataSpec]:
             raise InputError(f"datasets.{name}: landmarks go with a file of your own curves.")
         if dataset.file or dataset.simulate or name in annotated.FIELDS or archive.find(name, root):
             continue
-        if name not in (known := [*archive.archive_names(), *archive.local_names(root)]):
+        known = [*archive.archive_names(), *archive.local_names(root)]
+        if name not in known:
             raise unknown("data set", name, [*known, *annotated.FIELDS])
     specs = [_locate(suite, name, dataset, download) for name, dataset in suite.datasets.items()]
     return [
@@ -32,9 +33,9 @@ def _can_be_resampled(data: DataSpec) -> bool:
     """It needs two splits, and both must be fit to be scored."""
     has_two = "test" in data.files or (data.files and data.settings.holdout)
     is_marked_in_one = "test" in data.files and "landmarks" in data.files
-    return (
-        bool(has_two or data.settings.simulate) and not is_marked_in_one and data.part == "reported"
-    )
+    if is_marked_in_one or data.part != "reported":
+        return False
+    return bool(has_two or data.settings.simulate)
 
 
 def _locate(suite: Suite, name: str, dataset: Dataset, download: bool) -> DataSpec:
@@ -58,7 +59,8 @@ def _locate(suite: Suite, name: str, dataset: Dataset, download: bool) -> DataSp
             digest=digest([name, settings]), cost=100.0 * values * simulated.length, values=values
         )
     if shipped:
-        size = (path := annotated.path_of(name)).stat().st_size
+        path = annotated.path_of(name)
+        size = path.stat().st_size
         return spec(digest=digest([file_digest(path), settings]), cost=1e4 * size, values=size / 2)
     root = suite.data.expanduser()
     try:
@@ -75,7 +77,7 @@ def _locate(suite: Suite, name: str, dataset: Dataset, download: bool) -> DataSp
     except archive.Unavailable as error:
         failed = isinstance(error, archive.DownloadFailed)
         return spec(problem=str(error).replace(str(root), "<data>"), download_failed=failed)
-    every = [own for path in files.values() for own in members(path)]
+    every = [file for path in files.values() for file in members(path)]
     with every[0].open("rb") as file:
         file.seek(every[0].stat().st_size // 2)
         line = len(file.readline() + file.readline())  # about ten bytes a sample

@@ -32,11 +32,12 @@ class Split:
     def truth(self) -> ScoredWarps | None:
         if self.true_warps is None:
             return None
-        own = Timeline.of(self.curves, PINNED)
-        return ScoredWarps(self.true_warps, replace(own, ends_name=self.ends.name))
+        timeline = Timeline.of(self.curves, PINNED)
+        return ScoredWarps(self.true_warps, replace(timeline, ends_name=self.ends.name))
 
     def where(self, rows: np.ndarray) -> "Split":
-        warps, marks = (None if x is None else x[rows] for x in (self.true_warps, self.landmarks))
+        warps = None if self.true_warps is None else self.true_warps[rows]
+        marks = None if self.landmarks is None else self.landmarks[rows]
         return Split(self.curves[rows], self.labels[rows], warps, marks, self.ends)
 
 
@@ -52,9 +53,12 @@ def _resampled(train: Split, test: Split, resample: int) -> tuple[Split, Split]:
 
     if set(train.labels) != set(test.labels):
         raise Unsuitable("Resampling needs every class in both splits.")
-    pairs = zip(*((s.labels, s.true_warps, s.landmarks) for s in (train, test)), strict=True)
-    parts: Any = [None if first is None else np.concatenate([first, then]) for first, then in pairs]
-    whole = Split(train.curves.followed_by(test.curves), *parts)
+    whole = Split(
+        train.curves.followed_by(test.curves),
+        _joined(train.labels, test.labels),
+        _joined(train.true_warps, test.true_warps),
+        _joined(train.landmarks, test.landmarks),
+    )
     codes = np.unique(whole.labels, return_inverse=True)[1]
     if not codes.any():  # aeon wants two classes to stratify
         order = np.random.RandomState(resample).permutation(len(codes))
@@ -64,12 +68,15 @@ def _resampled(train: Split, test: Split, resample: int) -> tuple[Split, Split]:
     return whole.where(rows[0]), whole.where(rows[1])
 
 
+def _joined(first: Any, second: Any) -> Any:
+    return None if first is None else np.concatenate([first, second])
+
+
 def _as_given(data: DataSpec) -> tuple[Split, Split | None]:
     settings = data.settings
     if settings.simulate:
-        return _simulated(settings.simulate, data.name, 0), _simulated(
-            settings.simulate, data.name, 1
-        )
+        train, test = (_simulated(settings.simulate, data.name, seed) for seed in (0, 1))
+        return train, test
     if not data.files:
         values, landmarks = annotated.load(data.name, data.part)
         return Split(as_curves(values), np.full(len(values), "all"), landmarks=landmarks), None
@@ -91,7 +98,8 @@ def _as_given(data: DataSpec) -> tuple[Split, Split | None]:
 
 def _read(data: DataSpec, split: str, trailing_nan: str) -> Split:
     settings, path = data.settings, Path(data.files[split])
-    table = read_table(path, reading := settings.reading())
+    reading = settings.reading()
+    table = read_table(path, reading)
     columns = {str(name).lower(): values for name, values in table.labels.items()}
     if settings.label_column.lower() not in (*columns, "label"):
         raise unknown("label_column", settings.label_column, table.labels)

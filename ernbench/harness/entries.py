@@ -12,7 +12,7 @@ from ernbench.harness.suite import Method, OutsideOptions, Suite, one_line
 from ernbench.methods.aligner import Aligner
 from ernbench.methods.registry import make, method_class
 from ernbench.records import Budget
-from ernbench.support import InputError
+from ernbench.support import InputError, file_digest
 
 _OUTSIDE = "ernbench.harness.outside"
 
@@ -77,7 +77,7 @@ def _spec(suite: Suite, name: str, entry: Method, budget: Budget | None) -> Meth
         for key in sorted(options)
         if key in resolved and resolved[key] != records.plain(defaults[key])
     ]
-    inputs = [fingerprint.file_digest(path) for path in model.input_files()]
+    inputs = [file_digest(path) for path in model.input_files()]
     return MethodSpec(
         name=name,
         target=target,

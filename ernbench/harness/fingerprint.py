@@ -59,14 +59,16 @@ def _imports(module: str, path: Path) -> list[str]:
 def sources(module: str) -> dict[str, Path]:
     """The files on which a method's scores depend: its own package's, ernbench's, and any that
     are not installed libraries, as far as they are imported."""
-    own, found, todo = (*OURS, module.split(".")[0]), {}, [module, *_SCORING]
+    packages = *OURS, module.split(".")[0]
+    found: dict[str, Path] = {}
+    todo = [module, *_SCORING]
     while todo:
         name = todo.pop()
         top = name.split(".")[0]
         if name in found or top in sys.stdlib_module_names:
             continue
         path = _source(name)
-        if path and (top in own or not is_installed(path)):
+        if path and (top in packages or not is_installed(path)):
             found[name] = path
             todo += _imports(name, path)
     return found
@@ -84,7 +86,9 @@ def code_digest(module: str) -> str:
 @cache
 def libraries(module: str) -> dict[str, str]:
     """The versions of the numerical libraries that a method's code imports."""
-    tops = {x.split(".")[0] for own in sources(module).items() for x in _imports(*own)}
+    tops = set()
+    for name, path in sources(module).items():
+        tops |= {imported.split(".")[0] for imported in _imports(name, path)}
     return {
         name: version
         for name, version in versions().items()
@@ -96,7 +100,12 @@ def libraries(module: str) -> dict[str, str]:
 def local_modules(module: str) -> dict[str, str]:
     """The source files that another machine will not have, by their path within a package."""
     return {
-        "/".join(path.parts[-name.count(".") - 1 - (path.name == "__init__.py") :]): str(path)
+        _within_its_package(name, path): str(path)
         for name, path in sources(module).items()
         if name.split(".")[0] not in OURS and not is_installed(path)
     }
+
+
+def _within_its_package(module: str, path: Path) -> str:
+    depth = module.count(".") + (2 if path.name == "__init__.py" else 1)
+    return "/".join(path.parts[-depth:])

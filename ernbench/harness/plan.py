@@ -7,12 +7,11 @@ from typing import Any
 from ernbench import records
 from ernbench.analysis.classifier import MOST_FOLDS
 from ernbench.datasets.planted import COPIES, MOST_SAMPLES
-from ernbench.harness import fingerprint
 from ernbench.harness.data_specs import data_specs
 from ernbench.harness.entries import method_specs
 from ernbench.harness.job import WARPS_SUFFIX, DataSpec, Job, MethodSpec
 from ernbench.harness.suite import Method, Suite
-from ernbench.support import unknown
+from ernbench.support import file_digest, unknown
 
 _HALF_AN_HOUR = 1800.0  # seconds; the default time limit is a multiple of it
 _TWO_DAYS = 172_800.0  # seconds; the longest default time limit
@@ -83,7 +82,7 @@ def _warps(entry: Method, data: DataSpec) -> dict[str, Any]:
         return {}
     folder = entry.warps.expanduser().absolute() / records.file_name(data.name)
     files = {path.name.removesuffix(WARPS_SUFFIX): path for path in folder.glob(f"*{WARPS_SUFFIX}")}
-    digests = {task: fingerprint.file_digest(path) for task, path in files.items()}
+    digests = {task: file_digest(path) for task, path in files.items()}
     return {
         "warp_files": {task: str(path) for task, path in files.items()},
         "warps_digest": records.digest(digests),

@@ -18,7 +18,8 @@ def run_suite(suite: Suite, say: Callable[[str], None] = print, overwrite: bool 
     Ctrl-C and SIGTERM stop every child and raise KeyboardInterrupt; finished jobs are kept.
     """
     everything = plan.plan(suite, download=not suite.dry_run)
-    ended, absent, due, downloaded = [], [], [], True
+    ended, absent, due = [], [], []
+    downloaded = True
     for job in plan.shard(everything, suite):
         if record := plan.standing(job, suite.folder):
             ended.append(record)

@@ -32,7 +32,7 @@ def _stored() -> dict[str, list[dict[str, Any]]]:
 def settings(method: str) -> dict[str, Any]:
     """Empty for a method that ernbench does not ship."""
     tries = _stored().get(method, [])
-    return tuning.best([tuning.Try(own["options"], own["error"]) for own in tries])
+    return tuning.best([tuning.Try(tried["options"], tried["error"]) for tried in tries])
 
 
 def find(method: str, budget: int) -> list[tuning.Try]:

@@ -46,9 +46,8 @@ def run_tasks(job: Job, tasks: Iterable[Task], solve: Solver) -> tuple[list[Row]
         except Unsuitable as reason:
             rows.append(_row(task, task.real, status="skipped", reason=str(reason)))
             continue
-        measures = solution.warps.label_free_scores(scored.curves) | _against_truth(
-            scored, solution
-        )
+        measures = solution.warps.label_free_scores(scored.curves)
+        measures |= _against_truth(scored, solution)
         if task.beside:
             with suppress(Unsuitable):
                 planted = task.beside.scored()
@@ -68,8 +67,8 @@ def run_tasks(job: Job, tasks: Iterable[Task], solve: Solver) -> tuple[list[Row]
 
 def fit_and_align(job: Job, model: Aligner, task: Task, scored: Split, beside: bool) -> Solution:
     """The `Solver` of a method that runs here. It sees the curves, and nothing of the truth."""
-    own = scored if task.training is None else task.training
-    if not len(own.labels):
+    training = scored if task.training is None else task.training
+    if not len(training.labels):
         raise Unsuitable("The training split has no curve of this class.")
     model, method = _told_the_ends(model, scored, job.method.params), job.method
     if beside:
@@ -77,11 +76,13 @@ def fit_and_align(job: Job, model: Aligner, task: Task, scored: Split, beside: b
         if not is_set and "smoothing" in model.get_params():
             model.set_params(smoothing="auto")
         return _untimed(model, scored)
-    (model, on_own), fit = timed_at_best(partial(_fit_afresh, model, own), method.timing)
+    (model, of_training), fit = timed_at_best(partial(_fit_afresh, model, training), method.timing)
     result, align = timed_at_best(partial(fitting.align, model, scored.curves), method.timing)
     seconds = {"fit_seconds": fit.wall, "fit_cpu_seconds": fit.cpu}
     seconds |= {"align_seconds": align.wall, "align_cpu_seconds": align.cpu}
-    shown = {"test": result} | ({"training": on_own} if job.show_training and task.training else {})
+    shown = {"test": result}
+    if job.show_training and task.training:
+        shown["training"] = of_training
     return Solution(
         ScoredWarps(result.even_warps, result.preparation),
         seconds,
@@ -101,8 +102,9 @@ def true_error(model: Aligner, scored: Split, fixed: Collection[str]) -> float:
 def _told_the_ends(model: Aligner, scored: Split, fixed: Collection[str]) -> Aligner:
     """A new model that is told of cut or rotated curves, as a user would know of them."""
     can_be_told = scored.ends.name in model.possible_ends and "ends" not in fixed
-    is_told = scored.ends.may_move and can_be_told
-    return clone(model).set_params(**{"ends": scored.ends.name} if is_told else {})
+    if scored.ends.may_move and can_be_told:
+        return clone(model).set_params(ends=scored.ends.name)
+    return clone(model)
 
 
 def _untimed(model: Aligner, scored: Split) -> Solution:

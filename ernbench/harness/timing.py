@@ -16,7 +16,8 @@ from ernbench.methods import fitting
 from ernbench.methods.aligner import Aligner
 from ernbench.methods.srvf_search import SearchOptions
 
-_REPEATS, _REPEAT_BELOW = 5, 0.1
+_REPEATS = 5  # runs of short work, of which the best counts
+_REPEAT_BELOW = 0.1  # seconds
 _NEGLIGIBLE = 0.01  # a share of the time, for which long work is not done twice
 
 

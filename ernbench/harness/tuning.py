@@ -20,7 +20,8 @@ from ernbench.support import DataNote, InputError, InvalidWarps, Unsuitable
 
 _MOST_SETS = 6
 _USUAL_MIX = "rough-all"
-_BEST_AND_WORST = 1e-6, 1e6  # errors; a failure counts as the worst
+_LEAST_ERROR = 1e-6  # so that one perfect set does not decide a geometric mean
+_LARGEST_ERROR = 1e6  # which is what a failure counts as
 
 
 def validation_sets(data: DataSpec, train: Split) -> list[Split]:
@@ -53,11 +54,11 @@ def validated(
             return np.inf
 
     def loss(options: dict[str, Any]) -> float:
-        errors = np.clip([error(options, scored) for scored in sets], *_BEST_AND_WORST)
+        errors = np.clip([error(options, scored) for scored in sets], _LEAST_ERROR, _LARGEST_ERROR)
         return float(np.exp(np.log(errors).mean()))
 
     return tuning.search(space, budget, loss) if sets else []
 
 
 def as_stored(tries: list[tuning.Try]) -> list[dict[str, Any]]:
-    return [{"options": plain(own.options), "error": round(own.loss, 6)} for own in tries]
+    return [{"options": plain(options), "error": round(loss, 6)} for options, loss in tries]

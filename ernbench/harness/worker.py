@@ -97,7 +97,7 @@ def _run_parts(job: Job) -> tuple[Record, dict[str, np.ndarray]]:
     )
     if tries or record.tuned:
         record.chosen, record.validation = record.chosen | plain(best(tries)), as_stored(tries)
-        record.tries = method.most_tries + FEW_TRIES * bool(method.shipped)
+        record.tries = method.most_tries + (FEW_TRIES if method.shipped else 0)
         record.tuning_seconds = seconds.wall + (record.tuning_seconds or 0.0)
     device = str(method.params.get("device", "cpu"))
     if device.startswith("cuda") and "torch" in sys.modules:

@@ -1,6 +1,7 @@
 """The base class of the networks, with the one training loop."""
 
 from collections.abc import Callable, Sequence
+from math import ceil
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -69,7 +70,8 @@ class Network(Aligner):
 
     def batches(self, n: int) -> Sequence[Tensor]:
         """One epoch's rows, in even batches. Batch norm cannot learn from a single curve."""
-        return torch.randperm(n).tensor_split(min(-(-n // self.batch_size), n // 2))
+        count = min(ceil(n / self.batch_size), n // 2)
+        return torch.randperm(n).tensor_split(count)
 
     def learns_within_classes(self) -> bool:
         return self.uses_labels and self.within_classes
