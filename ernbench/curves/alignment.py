@@ -60,7 +60,7 @@ class Alignment:
         self.aligned = registration.aligned
         self.template = registration.template
         self.mean_srvf = registration.mean_srvf
-        self.observed = registration.observed.copy()
+        self.observed = registration.observed
         self.flagged = registration.flagged
         self.flag_reasons = registration.flag_reasons
         self.ends = registration.ends.name

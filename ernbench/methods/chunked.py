@@ -80,9 +80,12 @@ def _have_nothing_to_align(batch: Batch, sole_curve: np.ndarray | None) -> np.nd
 def _checked(answer: np.ndarray | Warps, batch: Batch) -> Warps:
     warps = answer if isinstance(answer, Warps) else Warps(answer)
     n, length = len(batch.values), batch.preparation.length
-    reasons = np.array([""] * n if warps.flag_reasons is None else warps.flag_reasons, object)
-    if reasons.shape != (n,) or not all(isinstance(reason, str) for reason in reasons):
-        raise InvalidWarps("Invalid warps: flag_reasons must hold one string for each curve.")
+    if warps.flag_reasons is None:
+        reasons = np.full(n, "", object)
+    else:
+        reasons = np.array(warps.flag_reasons, object)
+        if reasons.shape != (n,) or not all(isinstance(reason, str) for reason in reasons):
+            raise InvalidWarps("Invalid warps: flag_reasons must hold one string for each curve.")
     for name, part in (("sd", warps.sd), ("observed", warps.observed)):
         if part is not None and np.shape(part) != (n, length):
             raise InvalidWarps(f"Invalid warps: {name} needs the shape {(n, length)}.")
