@@ -5,7 +5,7 @@ import pytest
 # One of each family, with options that make it brief.
 FAMILIES = [("elastic", {}), ("dpa", {}), ("ern", {"epochs": 3}), ("ern-cascade", {"epochs": 1})]
 # Their libraries compile or load for seconds in each process.
-SLOW = {"dba", "fdasrsf", "msm", "shapedba", "softdtw"}
+SLOW = {"dba", "ddtw", "fdasrsf", "gdtw", "msm", "shapedba", "softdtw"}
 
 
 def marks_of(method):

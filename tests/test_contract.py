@@ -9,7 +9,7 @@ from tests.processes import ROOT, python
 
 @each_method(*methods())
 def test_every_method_keeps_the_contract(method):
-    if method.startswith("fda"):
+    if method in ("fdasrsf", "fdars", "gdtw"):
         pytest.importorskip(method)
     if method in ("msm", "shapedba"):  # aeon's kernels would take over a minute to compile
         options = "max_iter=1, window=0.2" + ", reach=1" * (method == "shapedba")

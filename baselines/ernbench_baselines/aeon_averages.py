@@ -1,6 +1,7 @@
 """The MSM barycentre and ShapeDBA, through aeon."""
 
 import warnings
+from math import ceil
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -14,9 +15,11 @@ from ernbench_baselines.barycentre import WINDOWS, Barycentre, Window, path_matr
 
 warnings.filterwarnings("ignore", category=NumbaTypeSafetyWarning, module=".*aeon")
 
+_MOST_FOR_A_MEDOID = 100  # curves; every pair of them is compared
+
 
 class _FromAeon(Barycentre):
-    """Petitjean's averaging, under another distance than DTW."""
+    """Petitjean's averaging, under another distance than DTW, from the medoid."""
 
     max_iter: Count = 30
     window: Window = 1.0
@@ -30,7 +33,14 @@ class _FromAeon(Barycentre):
 
     def average(self, series: np.ndarray) -> np.ndarray:
         settings = self.settings(series.shape[1])
-        return elastic_barycenter_average(series, self.measure, self.max_iter, **settings)
+        candidates = series[:: ceil(len(series) / _MOST_FOR_A_MEDOID)].copy()
+        medoid = min(
+            candidates,
+            key=lambda a: sum(distance(a, b, self.measure, **settings) for b in candidates),
+        )
+        return elastic_barycenter_average(
+            series, self.measure, self.max_iter, init_barycenter=medoid, **settings
+        )
 
     def matrix(self, curve: np.ndarray) -> np.ndarray:
         path, _ = self._compared(alignment_path, curve)

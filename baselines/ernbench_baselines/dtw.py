@@ -1,4 +1,4 @@
-"""Soft-DTW and DBA barycentres, through tslearn."""
+"""Barycentres under soft-DTW, DTW and derivative DTW, through tslearn."""
 
 from math import ceil
 from typing import Any
@@ -79,3 +79,14 @@ class DBA(_FromTslearn):
 
     def candidates(self) -> dict[str, list[Any]]:
         return {"window": WINDOWS}
+
+
+class DerivativeDTW(DBA):
+    """DBA under derivative DTW (Keogh and Pazzani, 2001), which compares slopes and not values."""
+
+    min_length = 3
+
+    def laid_out(self, X: np.ndarray) -> np.ndarray:
+        """Their slope is the mean of the backward difference and the central one."""
+        slopes = (X[..., 1:-1] - X[..., :-2] + (X[..., 2:] - X[..., :-2]) / 2) / 2
+        return super().laid_out(np.pad(slopes, ((0, 0), (0, 0), (1, 1)), "edge"))

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from ernbench.curves.preparation import Batch
 from ernbench.methods import fitting
 from ernbench.methods.aligner import Aligner
 from ernbench.methods.options import Count, NonNegative
 from ernbench.support import Unsuitable
 
 
-def _peer(name: str) -> Any:
+def import_peer(name: str) -> Any:
     try:
         return import_module(name)
     except ImportError:
@@ -19,17 +20,38 @@ def _peer(name: str) -> Any:
         raise Unsuitable(f"{package} is not installed. Run: pip install {package}") from None
 
 
+def _first_component(X: np.ndarray) -> np.ndarray:
+    """The mix of channels that varies most within curves, scaled to unit variance."""
+    centred = X - X.mean(axis=2, keepdims=True)
+    variances, vectors = np.linalg.eigh(np.einsum("nat,nbt->ab", centred, centred) / X[:, 0].size)
+    loadings = vectors[:, -1] / np.sqrt(variances[-1] or 1.0)
+    return loadings if loadings[np.abs(loadings).argmax()] > 0 else -loadings
+
+
 class _Peer(Aligner):
-    """Options: `penalty` and `max_iter` are passed on, and mean what the library says."""
+    """The libraries take one channel, so of several they get the first principal component.
+
+    Options: `penalty` and `max_iter` are passed on, and mean what the library says.
+    """
 
     penalty: NonNegative = 0.0
     max_iter: Count = 20
 
-    multichannel = False
     min_length = 5
     relative_cost = 500.0
     max_length = 8_192
     usual_budget = 1
+
+    def learn_batch(self, batch: Batch, y: np.ndarray | None) -> None:
+        if batch.curves.channels > 1:
+            self.loadings_ = _first_component(batch.values)
+        self.learn(self._one_channel(batch.values), y)
+
+    def find_batch_warps(self, batch: Batch) -> np.ndarray:
+        return self.find_warps(self._one_channel(batch.values))
+
+    def _one_channel(self, X: np.ndarray) -> np.ndarray:
+        return X if X.shape[1] == 1 else (self.loadings_ @ X)[:, None]
 
     def candidates(self) -> dict[str, list[Any]]:
         return {"penalty": [0.01, 0.001, 0.1, 1.0]}
@@ -46,12 +68,12 @@ class Fdasrsf(_Peer):
     min_curves = 2
 
     def learn(self, X: np.ndarray, y: np.ndarray | None) -> None:
-        model = _peer("fdasrsf").fdawarp(X[:, 0].T.copy(), np.linspace(0, 1, X.shape[2]))
+        model = import_peer("fdasrsf").fdawarp(X[:, 0].T.copy(), np.linspace(0, 1, X.shape[2]))
         model.srsf_align(MaxItr=self.max_iter, lam=self.penalty, cores=1, verbose=False)
         self.srvf_ = np.ascontiguousarray(model.mqn)
 
     def find_warps(self, X: np.ndarray) -> np.ndarray:
-        peer = _peer("fdasrsf")
+        peer = import_peer("fdasrsf")
         grid = np.linspace(0, 1, X.shape[2])
         srvfs = (peer.f_to_srsf(curve, grid) for curve in X[:, 0])
         return np.array(
@@ -63,11 +85,11 @@ class Fdars(_Peer):
     """fdars's Karcher mean and dynamic programming. RAYON_NUM_THREADS sets its threads."""
 
     def learn(self, X: np.ndarray, y: np.ndarray | None) -> None:
-        peer = _peer("fdars").alignment
+        peer = import_peer("fdars").alignment
         grid = np.linspace(0, 1, X.shape[2])
         self.mean_ = peer.karcher_mean(X[:, 0].copy(), grid, self.penalty, self.max_iter)["mean"]
 
     def find_warps(self, X: np.ndarray) -> np.ndarray:
-        peer = _peer("fdars").alignment
+        peer = import_peer("fdars").alignment
         grid = np.linspace(0, 1, X.shape[2])
         return peer.align_to_target(X[:, 0].copy(), self.mean_, grid, self.penalty)["gammas"]

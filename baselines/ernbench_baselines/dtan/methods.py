@@ -141,6 +141,7 @@ class RFDTAN(DTAN):
     epochs: Count = 1000
     lr: Positive = 5e-4
     cells: Annotated[int, Field(ge=2, le=256)] = 16
+    validation: Annotated[float, Field(ge=0, le=0.5)] = 0.0  # its authors keep the last weights
     tanh: bool = False
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
 
