@@ -35,6 +35,7 @@ nav:
       - docs/benchmarks.md
       - docs/tuning.md
       - docs/scores.md
+      - docs/annotated.md
       - docs/methods.md
   - Evidence:
       - results/README.md

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from common import curves, main, race  # isort: skip (it sets the thread counts)
+from common import curves, main, marked, race  # isort: skip (it sets the thread counts)
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,6 @@ from scipy.stats import gmean
 
 import ernbench
 from ernbench import records
-from ernbench.datasets import annotated
 from ernbench.datasets.simulation import warped
 from ernbench.geometry.warps import resample
 from ernbench.harness.data_specs import data_specs
@@ -29,23 +28,23 @@ LABEL_FREE = ["variance_ratio", "centred_ratio", "elastic_ratio", "warp_size", "
 def agreement() -> None:
     """Spearman's correlation with the landmark error, over the methods of the published runs."""
     stored = (records.load_run(RESULTS / run) for run in ("landmarks", "planted"))
-    marked, planted = (
+    real, planted = (
         gather([r for r in run if r.budget == "shipped" or r.role == "control"]) for run in stored
     )
-    complete = marked.matrix("landmark_ratio").dropna().index
+    complete = real.matrix("landmark_ratio").dropna().index
     table = pd.DataFrame(
         {
-            score: rank(score, marked.matrix(score).loc[complete], marked.fields).means
+            score: rank(score, real.matrix(score).loc[complete], real.fields).means
             for score in ("landmark_ratio", *LABEL_FREE)
         }
     )
     table["warp_ratio"] = rank("warp_ratio", planted.matrix("warp_ratio")).means
     print(table.sort_values("landmark_ratio").round(3).to_string())
-    for title, rows in (("all", table), ("no controls", table.drop(marked.in_role("control")))):
+    for title, rows in (("all", table), ("no controls", table.drop(real.in_role("control")))):
         found = rows.round(9).corr("spearman").landmark_ratio.round(2).to_dict()
         print(f"{title}, {len(rows)} methods: {found}")
     rows = planted.rows.assign(ratio=planted.rows.warp_error / planted.rows.warp_error_before)
-    by_mix = rows.pivot_table("ratio", "method", "mix", gmean).drop(marked.in_role("control"))
+    by_mix = rows.pivot_table("ratio", "method", "mix", gmean).drop(real.in_role("control"))
     print(f"by mix: {by_mix.corrwith(table.landmark_ratio, method='spearman').round(2).to_dict()}")
 
 
@@ -67,9 +66,7 @@ def check() -> None:
 
 def speed() -> None:
     """A whole alignment on one thread, beside DPA at its defaults."""
-    sets = {
-        name: annotated.load(name, "reported")[0] for name in ("force", "ecg-ii-window", "gait-six")
-    }
+    sets = {name: marked(name, "reported")[0] for name in ("force", "ecg-ii-window", "gait-six")}
     sets |= {name: curves(name, "TEST") for name in ("ItalyPowerDemand", "GunPoint", "OSULeaf")}
     sets |= {
         "simulated": warped(1000, 64, 0, noise=0.02)[0],

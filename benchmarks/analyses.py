@@ -10,14 +10,13 @@ import warnings
 from contextlib import redirect_stdout
 from functools import partial
 
-from common import curves, labelled, main, race
+from common import curves, labelled, main, marked, race
 
 # isort: split
 import numpy as np
 import pandas as pd
 
 import ernbench
-from ernbench.datasets import annotated
 from ernbench.datasets.simulation import warped
 from ernbench.geometry.splines import cubic_warp
 
@@ -25,8 +24,8 @@ warnings.simplefilter("ignore")
 
 
 def _real_sets() -> dict[str, np.ndarray]:
-    shipped = {name: annotated.load(name)[0] for name in ("ecg-ii-window", "gait-gyr")}
-    return shipped | {"GunPoint": curves("GunPoint", "TEST")[:, None]}
+    real = {name: marked(name)[0] for name in ("ecg-ii-window", "gait-gyr")}
+    return real | {"GunPoint": curves("GunPoint", "TEST")[:, None]}
 
 
 def _alarms(X: object, groups: np.ndarray, subjects: object = None, seed: int = 0) -> list[bool]:
@@ -41,7 +40,7 @@ def false_alarms() -> None:
         result = ernbench.align(X)
         found = [_alarms(result, rng.permutation(len(X)) % 2, seed=k) for k in range(2000)]
         print(name, np.mean(found, axis=0), flush=True)
-    people = annotated.load("ecg-ii-window")[0][:16]
+    people = marked("ecg-ii-window")[0][:16]
     subjects, grid = np.repeat(range(16), 4), np.linspace(0, 1, people.shape[2])
     warps = grid + rng.normal(0, 0.005, (64, 1)) * np.sin(np.pi * grid)
     result = ernbench.align(cubic_warp(people[subjects], warps) * rng.normal(1, 0.05, (64, 1, 1)))

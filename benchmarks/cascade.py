@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from common import curves, main, race  # isort: skip (it sets the thread counts)
+from common import curves, main, marked, race  # isort: skip (it sets the thread counts)
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,6 @@ from scipy.stats import gmean
 
 import ernbench
 from ernbench.curves.validation import as_curves
-from ernbench.datasets import annotated
 from ernbench.datasets.planted import plant
 
 make = partial(ernbench.make, n_jobs=1)
@@ -21,8 +20,8 @@ def quality() -> None:
     errors = {}
     for name in ("ecg-ii-window", "ecg-v5-window", "ecg-i-cycle", "gait-acc", "gait-six"):
         train, (new, marks) = (
-            annotated.load(name, "development")[0],
-            annotated.load(name, "reported"),
+            marked(name, "development")[0],
+            marked(name, "reported"),
         )
         for method in ("elastic", "ern-cascade"):
             warps = make(method, ends="pinned").fit(train).warps(new)

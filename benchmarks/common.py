@@ -32,6 +32,17 @@ def curves(name: str, split: str = "TRAIN", every_class: bool = False) -> Any:
     return values if every_class else values[labels == largest]
 
 
+def marked(name: str, part: Any = None) -> tuple[Any, Any]:
+    """The curves and landmarks of an annotated set's first 60 people, or strides or trials."""
+    from ernbench.datasets import annotated
+    from ernbench.datasets.annotated import storage
+    from ernbench.datasets.download import data_folder, is_offline
+
+    path = storage.obtain(annotated.SETS[name], data_folder().expanduser(), is_offline())
+    values, marks, _, groups = storage.read(path, part)
+    return values[groups <= 60], marks[groups <= 60]
+
+
 def race(*entrants: Callable[[], Any], rounds: int = 5) -> tuple[list[float], list[Any]]:
     """Each entrant's best wall time and its result.
 

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from ernbench.outputs import OutputFolder
 from ernbench.support import InputError, replacing
 
-FORMAT = 2
+FORMAT = 3
 Status = Literal[
     "ok", "error", "invalid", "crashed", "memory", "timeout", "skipped", "unavailable", "missing"
 ]
@@ -24,6 +24,8 @@ Status = Literal[
 Role = Literal["reference", "default", "subject", "variant", "control", "rival"]
 # The tries that each method had on each data set, or else the settings that ship with ernbench
 Budget = int | Literal["shipped"]
+# How many curves of an annotated set were drawn. It is empty for any other data set.
+Size = Literal["", "small", "large"]
 MADE_ELSEWHERE = "made elsewhere"  # the implementation of warps that come as files
 SUPERSEDED = "superseded"  # the folder of a run that keeps the earlier results of its jobs
 FAILURES = ("error", "invalid", "crashed", "memory", "timeout")
@@ -53,7 +55,7 @@ class Record(BaseModel):
     dataset: str
     method: str
     seed: int
-    resample: int = 0  # 0 is the split as it was given
+    resample: int = 0  # 0 is the split as it was given; for an annotated set, the draw
     budget: Budget = 1
     recipe: str = ""  # digest of all that decides the result, but for the seed
     code: str = ""  # digest of the method's code
@@ -66,6 +68,7 @@ class Record(BaseModel):
     data_digest: str = ""
     field: str = ""  # data sets of one field weigh as much as one data set
     part: str = "reported"
+    size: Size = ""
     sweep: str | None = None  # "n" or "T", for a point of a scaling curve
     timeout: float
     status: Status = "missing"
@@ -179,10 +182,13 @@ class NewerFormat(InputError):
 
 def _parse(fields: Any, path: Path) -> Record:
     record = fields if isinstance(fields, dict) else {}
-    if record.get("format", FORMAT) not in (1, FORMAT):
+    if record.get("format", FORMAT) not in range(1, FORMAT + 1):
         raise NewerFormat(f"{path} has record format {record['format']}. Upgrade ernbench.")
     parsed = Record.model_validate(record)
-    return _from_format_1(parsed) if parsed.format == 1 else parsed
+    if parsed.format == 1:
+        parsed = _from_format_1(parsed)
+    parsed.format = FORMAT  # format 2 lacks only `size`
+    return parsed
 
 
 def _from_format_1(record: Record) -> Record:
@@ -192,7 +198,7 @@ def _from_format_1(record: Record) -> Record:
     """
     roles: dict[str, Role] = {"DPA": "reference", "ElasticRegNet": "subject", "Identity": "control"}
     roles |= dict.fromkeys(("TransferLast", "TransferAll", "Cascade"), "variant")
-    record.format, record.role = FORMAT, roles.get(record.implementation, "rival")
+    record.role = roles.get(record.implementation, "rival")
     record.tries = None if record.tuned else 1
     for row in record.rows:
         if "warp_error" in row.measures:

@@ -1,4 +1,4 @@
-"""One heartbeat from each of 52 people: which beats are unusual, and how do the rest vary?"""
+"""One heartbeat from each of 176 people: which beats are unusual, and how do the rest vary?"""
 
 import numpy as np
 from scipy.stats import iqr

@@ -1,4 +1,4 @@
-description: Known warps planted on the real shapes of any data set, ranked on warp error.
+description: Known warps planted on the real shapes of any data set, to see which nuisance hurts which method.
 protocol: joint
 smoothing: auto
 planted: [smooth-clean, kinked-heights, rough-white, smooth-correlated, kinked-features, rough-all,

@@ -1,16 +1,20 @@
 import os
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from ernbench.datasets import annotated, download
+from ernbench.datasets.annotated.storage import is_on_disk
 from ernbench.datasets.simulation import warped
+from tests import publisher
 from tests.processes import ROOT
 from tests.samples import write_dataset
 
 os.environ["ERNBENCH_OFFLINE"] = "true"
-os.environ.pop("ERNBENCH_DATA", None)
+USERS_DATA = os.environ.pop("ERNBENCH_DATA", None)  # only the fixture `recordings` reads it
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -19,6 +23,33 @@ settings.load_profile("seeded")
 @pytest.fixture
 def X():
     return warped(12, 64, seed=0)[0]
+
+
+@pytest.fixture
+def recordings(monkeypatch):
+    """Points ERNBENCH_DATA at the real annotated sets, or skips the test where there are none."""
+    root = USERS_DATA and ROOT / Path(USERS_DATA).expanduser()
+    if not root or not all(is_on_disk(marked, root) for marked in annotated.SETS.values()):
+        pytest.skip("ERNBENCH_DATA does not hold the annotated sets")
+    monkeypatch.setenv("ERNBENCH_DATA", str(root))
+    return root
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A publisher on this machine. Its `pauses` are those that downloads would have slept for."""
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    with publisher.Server() as running:
+        monkeypatch.setattr(download, "sleep", running.pauses.append)
+        yield running
+
+
+@pytest.fixture
+def peaks(server, monkeypatch):
+    """The annotated set `peaks`, which is made up, and which the server publishes."""
+    marked = publisher.publish_peaks(server)
+    monkeypatch.setitem(annotated.SETS, marked.name, marked)
+    return marked
 
 
 @pytest.fixture

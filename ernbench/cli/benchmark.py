@@ -15,7 +15,7 @@ def run(settings: Settings = None, overwrite: Overwrite = False) -> None:
 
     \b
     suite=ucr datasets=ECG200,Trace methods=dpa,ern methods.ern.epochs=50
-    budget=4 methods.dpa.penalty=[0,4,16] resamples=10
+    budget=4 methods.dpa.penalty=[0,4,16] resamples=10 part=development sizes=small draws=1
     classes=all protocol=joint seeds=3 data=DIR offline=true out=DIR
     timeout=2h memory=8GB workers=2 threads=1 device=cuda
     cluster=tcp://HOST:8786 shard=3/20 dry_run=true published=FILE reference=METHOD
@@ -118,6 +118,7 @@ def list_names(
 ) -> None:
     """List the suites, the methods, or the data sets and whether they are on disk."""
     from ernbench.datasets import annotated, archive
+    from ernbench.datasets.annotated.storage import is_on_disk
     from ernbench.harness.suite import built_in, load_suite
     from ernbench.methods.names import methods
     from ernbench.support import unknown
@@ -132,9 +133,10 @@ def list_names(
             echo(f"{name:<17} {path}")
     if what == "datasets":
         root = load_suite([]).data.expanduser()
-        for name in annotated.FIELDS:
-            echo(f"{name:<40} in the package, with landmarks")
-        for name in sorted({*archive.archive_names(), *archive.local_names(root)}):
+        for name, marked in annotated.SETS.items():
+            where = "on disk" if is_on_disk(marked, root) else "to download"
+            echo(f"{name:<40} {where}, with landmarks")
+        for name in sorted({*archive.archive_records(), *archive.local_names(root)}):
             echo(f"{name:<40} {'on disk' if archive.find(name, root) else 'to download'}")
 
 
@@ -144,7 +146,7 @@ def fetch(settings: Settings = None) -> None:
     from ernbench.harness.suite import load_suite
 
     suite = load_suite(settings or [])
-    problems = {data.name: data.problem for data in data_specs(suite, download=True)}
+    problems = {data.listed_as: data.problem for data in data_specs(suite, download=True)}
     for name, problem in problems.items():
         echo(f"{name}: {problem or 'ready'}")
     echo(f"The data folder is {suite.data}.")

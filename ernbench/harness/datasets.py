@@ -11,8 +11,10 @@ from ernbench.analysis.scoring import ScoredWarps
 from ernbench.curves.curves import Curves
 from ernbench.curves.timeline import Timeline
 from ernbench.curves.validation import as_curves, as_landmarks, check_shared, check_size
-from ernbench.datasets import annotated, simulation
+from ernbench.datasets import simulation
+from ernbench.datasets.annotated import storage
 from ernbench.geometry.ends import PINNED, Ends
+from ernbench.harness.draws import drawn_rows
 from ernbench.harness.job import DataSpec
 from ernbench.harness.suite import Simulation
 from ernbench.io.companions import read_landmarks
@@ -28,6 +30,7 @@ class Split:
     true_warps: np.ndarray | None = None
     landmarks: np.ndarray | None = None  # in fractions of each curve's span
     ends: Ends = PINNED  # of the true warps; periodic curves are closed
+    second_landmarks: np.ndarray | None = None  # another annotator's
 
     def truth(self) -> ScoredWarps | None:
         if self.true_warps is None:
@@ -38,7 +41,8 @@ class Split:
     def where(self, rows: np.ndarray) -> "Split":
         warps = None if self.true_warps is None else self.true_warps[rows]
         marks = None if self.landmarks is None else self.landmarks[rows]
-        return Split(self.curves[rows], self.labels[rows], warps, marks, self.ends)
+        second = None if self.second_landmarks is None else self.second_landmarks[rows]
+        return Split(self.curves[rows], self.labels[rows], warps, marks, self.ends, second)
 
 
 def load_splits(data: DataSpec) -> tuple[Split, Split | None]:
@@ -77,9 +81,8 @@ def _as_given(data: DataSpec) -> tuple[Split, Split | None]:
     if settings.simulate:
         train, test = (_simulated(settings.simulate, data.name, seed) for seed in (0, 1))
         return train, test
-    if not data.files:
-        values, landmarks = annotated.load(data.name, data.part)
-        return Split(as_curves(values), np.full(len(values), "all"), landmarks=landmarks), None
+    if data.annotated:
+        return _drawn(data), None
     names = [split for split in ("train", "test") if split in data.files]
     splits = [_read(data, split, "auto") for split in names]
     if len({split.curves.trailing_nan for split in splits}) > 1:  # gaps in either decide for both
@@ -94,6 +97,18 @@ def _as_given(data: DataSpec) -> tuple[Split, Split | None]:
         rows = rng.permutation(np.flatnonzero(whole.labels == label))
         held[rows[: int(len(rows) * settings.holdout)]] = True
     return whole.where(~held), whole.where(held)
+
+
+def _drawn(data: DataSpec) -> Split:
+    half = storage.read(Path(data.files["annotated"]), data.part)
+    n = len(half.values)
+    whole = Split(
+        as_curves(half.values),
+        np.full(n, "all"),
+        landmarks=half.marks,
+        second_landmarks=half.second_marks,
+    )
+    return whole.where(drawn_rows(n, data.size, f"{data.annotated}/{data.part}/{data.resample}"))
 
 
 def _read(data: DataSpec, split: str, trailing_nan: str) -> Split:

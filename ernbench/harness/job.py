@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from ernbench.datasets.annotated import Part
 from ernbench.harness.suite import FEW_TRIES, Dataset, Protocol
-from ernbench.records import Budget, Record, Role, digest
+from ernbench.records import Budget, Record, Role, Size, digest
 
 WARPS_SUFFIX = ".warps.csv"
 
@@ -47,13 +47,21 @@ class DataSpec(_Frozen):
     planted: list[str]
     also_planted: str | None
     field: str
-    files: dict[str, str] = {}  # by split, and "landmarks"
+    files: dict[str, str] = {}  # by split, and "landmarks"; or "annotated"
+    annotated: str = ""  # the name of the annotated set that it is drawn from
+    size: Size = ""
+    disguise: bool = False
     resample: int = 0
     digest: str = ""
     cost: float = 0.0
     values: float = 0.0  # roughly how many it has
     problem: str = ""  # why the data cannot be had
     download_failed: bool = False
+
+    @property
+    def listed_as(self) -> str:
+        """The name under which the suite has it."""
+        return self.annotated or self.name
 
 
 class Job(_Frozen):
@@ -82,7 +90,7 @@ class Job(_Frozen):
         if self.method.budget != 1:
             parts.append(f"budget {self.method.budget}")
         if self.data.resample:
-            parts.append(f"resample {self.data.resample}")
+            parts.append(f"{'draw' if self.data.annotated else 'resample'} {self.data.resample}")
         parts.append(f"seed {self.seed}")
         return "  ".join(parts)
 
@@ -90,6 +98,8 @@ class Job(_Frozen):
         """A new record of this job. Without an outcome, it says that the job has not run."""
         method, data = self.method, self.data
         decisive = [method.recipe, data.digest, data.classes, data.also_planted, self.warps_digest]
+        if data.disguise:
+            decisive.append("disguise")
         if data.problem:
             outcome = {"status": "unavailable", "reason": data.problem}
         return Record(
@@ -110,6 +120,7 @@ class Job(_Frozen):
             data_digest=data.digest,
             field=data.field,
             part=data.part,
+            size=data.size,
             sweep=data.settings.sweep,
             timeout=self.timeout,
             chosen=method.shipped,

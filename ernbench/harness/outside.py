@@ -49,7 +49,7 @@ def _export(suite: Suite, data: DataSpec, folder: Path) -> Iterator[list[str]]:
     """Write one data set's tasks, and give each one's row of the index."""
     (folder / file_name(data.name)).mkdir(exist_ok=True)
     for main in tasks(data, suite.protocol, *load_splits(data)):
-        for task in filter(None, (main, main.beside)):
+        for task in (main, *main.besides):
             stem = f"{file_name(data.name)}/{task.name}"
             training = f"{stem}.training.csv" if task.training else ""
             with suppress(Unsuitable):

@@ -36,7 +36,7 @@ def plan(suite: Suite, download: bool) -> list[Job]:
         )
         for data in data_specs(suite, download)
         for name, entry in suite.methods.items()
-        if entry.datasets is None or data.name in entry.datasets
+        if _runs_on(entry, data)
         for seed, method in specs[name]
     ]
 
@@ -63,6 +63,11 @@ def standing(job: Job, run: Path) -> records.Record | None:
     if old.key != new.key or job.threads not in (None, old.threads) or old.has_damaged_sketch(run):
         return None
     return old if old.status == "ok" or old.timeout >= new.timeout else None
+
+
+def _runs_on(entry: Method, data: DataSpec) -> bool:
+    is_a_further_draw = data.annotated and entry.draws and data.resample >= entry.draws
+    return not is_a_further_draw and (entry.datasets is None or data.listed_as in entry.datasets)
 
 
 def _timeout(method: MethodSpec, data: DataSpec) -> float:

@@ -5,8 +5,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ernbench.analysis import tuning
 from ernbench.datasets import archive
+from ernbench.datasets.download import Unavailable
 from ernbench.harness.data_specs import data_specs
 from ernbench.harness.datasets import Split, load_splits
 from ernbench.harness.suite import Suite
@@ -14,7 +17,7 @@ from ernbench.harness.tuning import validated, validation_sets
 from ernbench.methods.registry import make
 
 STORED = Path(__file__).with_suffix(".json")
-DEVELOPMENT = {  # one annotated set of each field, and planted warps on three training splits
+DEVELOPMENT = {  # annotated sets of three fields, and planted warps on three training splits
     "ecg-ii-cycle": "",
     "gait-gyr": "",
     "force": "",
@@ -22,6 +25,7 @@ DEVELOPMENT = {  # one annotated set of each field, and planted warps on three t
     "ArrowHead": "kinked-heights",
     "PickupGestureWiimoteZ": "smooth-correlated",
 }
+_FIRST_CURVES = {"ecg-ii-cycle": 27}  # so that every set of it is small
 
 
 @cache
@@ -42,9 +46,13 @@ def find(method: str, budget: int) -> list[tuning.Try]:
 
 @cache
 def _development_sets() -> list[Split]:
-    sets, shared = [], {"name": "", "methods": {"none": {}}, "data": archive.bundled_folder()}
+    sets = []
     for name, mix in DEVELOPMENT.items():
-        suite = Suite.model_validate(shared | {"datasets": {name: {}}, "planted": mix or []})
-        (data,) = data_specs(suite, download=False)
-        sets += validation_sets(data, load_splits(data)[0])
+        entries = {"name": "", "methods": {"none": {}}, "datasets": {name: {}}}
+        bundled = {"planted": mix, "data": archive.bundled_folder()} if mix else {}
+        (data,) = data_specs(Suite.model_validate(entries | bundled), download=True)
+        if data.problem:
+            raise Unavailable(f"{name}: {data.problem}")
+        for split in validation_sets(data, load_splits(data)[0]):
+            sets.append(split.where(np.arange(len(split.labels))[: _FIRST_CURVES.get(name)]))
     return sets

@@ -19,6 +19,7 @@ from ernbench.methods import fitting
 from ernbench.methods.aligner import Aligner
 from ernbench.plots import panels
 from ernbench.records import Row
+from ernbench.scores.truth import annotator_error
 from ernbench.support import Unsuitable
 
 
@@ -48,10 +49,10 @@ def run_tasks(job: Job, tasks: Iterable[Task], solve: Solver) -> tuple[list[Row]
             continue
         measures = solution.warps.label_free_scores(scored.curves)
         measures |= _against_truth(scored, solution)
-        if task.beside:
+        measures |= _between_annotators(scored)
+        for other in task.besides:
             with suppress(Unsuitable):
-                planted = task.beside.scored()
-                measures |= _against_truth(planted, solve(task.beside, planted, True))
+                measures |= _beside(other, solve)
         if not np.isfinite(list(measures.values())).all():
             raise ValueError("The scores overflow: the values are too large.")
         rows.append(
@@ -73,7 +74,7 @@ def fit_and_align(job: Job, model: Aligner, task: Task, scored: Split, beside: b
     model, method = _told_the_ends(model, scored, job.method.params), job.method
     if beside:
         is_set = "smoothing" in (*method.own_options, *method.space, *method.shipped)
-        if not is_set and "smoothing" in model.get_params():
+        if task.mix and not is_set and "smoothing" in model.get_params():
             model.set_params(smoothing="auto")
         return _untimed(model, scored)
     (model, of_training), fit = timed_at_best(partial(_fit_afresh, model, training), method.timing)
@@ -121,10 +122,27 @@ def _against_truth(scored: Split, solution: Solution) -> dict[str, float]:
     return solution.warps.true_scores(scored.curves, scored.landmarks, scored.truth())
 
 
+def _beside(task: Task, solve: Solver) -> dict[str, float]:
+    scored = task.scored()
+    errors = _against_truth(scored, solve(task, scored, True))
+    return (
+        {f"disguised_{name}": error for name, error in errors.items()}
+        if task.is_disguised
+        else errors
+    )
+
+
+def _between_annotators(scored: Split) -> dict[str, float]:
+    first, second = scored.landmarks, scored.second_landmarks
+    if first is None or second is None or np.isnan(first - second).all():
+        return {}
+    return {"annotator_error": annotator_error(first, second, scored.curves.step)}
+
+
 def _row(task: Task, scored: Split, **outcome: Any) -> Row:
     return Row(
         label=task.label,
-        mix=(task.beside or task).mix,
+        mix=next((other.mix for other in task.besides if other.mix), task.mix),
         n_train=len((task.training or scored).labels),
         n_test=len(scored.labels),
         length=scored.curves.longest,

@@ -1,6 +1,5 @@
 """A suite: a YAML file, with `key=value` overrides, validated."""
 
-import os
 import re
 from dataclasses import fields
 from importlib.resources import files
@@ -13,6 +12,7 @@ from omegaconf.errors import OmegaConfBaseException
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from ernbench.datasets.annotated import Part
+from ernbench.datasets.download import data_folder, is_offline
 from ernbench.datasets.planted import parse_mix
 from ernbench.records import Budget
 from ernbench.support import InputError, key_values, unknown
@@ -118,6 +118,7 @@ class Method(BaseModel):
     method: str | None = None  # where it is not the entry's name
     protocol: Protocol | None = None
     datasets: list[str] | None = None  # run on these alone
+    draws: int | None = Field(None, ge=1)  # run on no more than these of the suite's draws
     warps: Path | None = None  # the folder of warps that were made elsewhere
 
 
@@ -142,16 +143,14 @@ class Suite(_Strict):
     planted: Annotated[list[Mix], BeforeValidator(_listed)] = []  # in place of the real curves
     also_planted: Mix | None = None  # beside the real curves
     part: Part = "reported"
+    sizes: Annotated[list[Literal["small", "large"]], BeforeValidator(_listed)] = []
+    draws: int = Field(1, ge=1, le=1000)
+    disguise: bool = False
     seeds: int = Field(1, ge=1, le=1000)
     resamples: int = Field(1, ge=1, le=1000)
     show_training: bool = False
-    data: Path = Field(
-        default_factory=lambda: Path(os.environ.get("ERNBENCH_DATA") or "~/.cache/ernbench")
-    )
-    offline: bool = Field(
-        default_factory=lambda: os.environ.get("ERNBENCH_OFFLINE") or False,  # type: ignore[arg-type]
-        validate_default=True,
-    )
+    data: Path = Field(default_factory=data_folder)
+    offline: bool = Field(default_factory=is_offline)
     out: Path | None = None
     timeout: Annotated[float, _quantity(_SECONDS, "90s, 5m or 2h"), Field(gt=0)] | None = None
     timing: Annotated[float, _quantity(_SECONDS, "5s"), Field(le=600)] = 0.0

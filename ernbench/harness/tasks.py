@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ernbench.curves.validation import as_curves
+from ernbench.datasets.disguise import disguised
 from ernbench.datasets.planted import plant
 from ernbench.harness.datasets import Split
 from ernbench.harness.job import DataSpec
@@ -21,20 +22,27 @@ class Task:
     training: Split | None  # None where the method is fitted on the curves that are scored
     real: Split  # the class's curves that are scored, or that copies are made from
     mix: str = ""
-    beside: "Task | None" = None  # planted curves, whose warp error goes into the same row
+    is_disguised: bool = False
+    besides: tuple["Task", ...] = ()  # planted or disguised curves, whose errors go into its row
 
     @property
     def name(self) -> str:
         """A safe file name, which changes whenever the curves that are scored do."""
         resample = f"resample{self.data.resample}" if self.data.resample else ""
         stamp = digest([self.data.digest, self.label])[:6]
-        parts = [file_name(self.label), self.mix, resample, stamp]
+        kind = "disguised" if self.is_disguised else self.mix
+        parts = [file_name(self.label), kind, resample, stamp]
         return "-".join(filter(None, parts))
 
     def scored(self) -> Split:
+        stream = f"{self.data.name}/{self.label}/{self.data.part}"
+        if self.is_disguised:
+            assert self.real.landmarks is not None
+            stream += f"/{self.data.resample}"
+            values, marks = disguised(self.real.curves.values, self.real.landmarks, stream)
+            return Split(as_curves(values), self.real.labels, landmarks=marks)
         if not self.mix:
             return self.real
-        stream = f"{self.data.name}/{self.label}/{self.data.part}"
         curves, true_warps, ends = plant(self.real.curves, self.mix, stream)
         return Split(as_curves(curves), np.full(len(curves), self.label), true_warps, ends=ends)
 
@@ -48,10 +56,13 @@ def tasks(data: DataSpec, protocol: str, train: Split, test: Split | None) -> It
         task = Task(data, label, training, scored.where(scored.labels == label))
         if data.planted:
             yield from (replace(task, mix=mix) for mix in data.planted)
-        elif data.also_planted and scored.true_warps is None:
-            yield replace(task, beside=replace(task, training=None, mix=data.also_planted))
-        else:
-            yield task
+            continue
+        besides = []
+        if data.also_planted and scored.true_warps is None:
+            besides.append(replace(task, training=None, mix=data.also_planted))
+        if data.disguise:
+            besides.append(replace(task, is_disguised=True))
+        yield replace(task, besides=tuple(besides))
 
 
 def _labels(classes: str, fitted: Split, scored: Split) -> list[str]:

@@ -28,10 +28,10 @@ def validation_sets(data: DataSpec, train: Split) -> list[Split]:
     """The development half of an annotated data set, the training split of a simulation, or else
     warps that are planted on the training split. A user's landmarks are never looked at."""
     data = data.model_copy(update={"part": "development", "also_planted": None})
-    if data.files:
-        train = replace(train, landmarks=None)
-    elif not data.settings.simulate:
+    if data.annotated:
         train = load_splits(data)[0]
+    elif data.files:
+        train = replace(train, landmarks=None)
     if not data.planted and train.landmarks is None and train.true_warps is None:
         data = data.model_copy(update={"planted": [_USUAL_MIX]})
     every, sets = list(tasks(data, "joint", train, None)), []

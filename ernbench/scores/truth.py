@@ -45,9 +45,19 @@ def landmark_error(
     Marks fall on samples, so a quarter of a sample's `step` is added to both sides.
     """
     landmarks = landmarks[:, (~np.isnan(landmarks)).sum(axis=0) > 1]
-    after = landmark_gaps(landmarks, warps, ends)
-    before = landmark_gaps(landmarks, w.identity(len(warps), 2))
-    ratios = (after + step / 4) / (before + step / 4)
+    return _over_unaligned(landmark_gaps(landmarks, warps, ends), landmarks, step)
+
+
+def annotator_error(landmarks: np.ndarray, second: np.ndarray, step: float) -> float:
+    """`landmark_error` for a second annotator's marks, in place of those that warps predict."""
+    gaps = np.abs(second - landmarks)
+    by_both = ~np.isnan(gaps).all(axis=0)
+    return _over_unaligned(np.nanmean(gaps[:, by_both], axis=0), landmarks[:, by_both], step)
+
+
+def _over_unaligned(gaps: np.ndarray, landmarks: np.ndarray, step: float) -> float:
+    before = landmark_gaps(landmarks, w.identity(len(landmarks), 2))
+    ratios = (gaps + step / 4) / (before + step / 4)
     return float(np.prod(ratios ** (1 / len(ratios))))
 
 

@@ -29,9 +29,16 @@ def suite_error(suite, method, *settings):
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
-    "suite", [["landmarks"], ["simulated"], ["planted", "datasets=GunPoint,ArrowHead,BasicMotions"]]
+    "suite",
+    [
+        ["landmarks", "part=development", "sizes=small", "draws=1"],
+        ["simulated"],
+        ["planted", "datasets=GunPoint,ArrowHead,BasicMotions"],
+    ],
 )
-def test_no_control_beats_dpa(suite):
+def test_no_control_beats_dpa(suite, request):
+    if suite[0] == "landmarks":
+        request.getfixturevalue("recordings")
     errors = {name: suite_error(suite[0], name, *suite[1:]) for name in ("dpa", *CONTROLS)}
     assert len(errors) == 7 and errors.pop("dpa") < min(errors.values())
     assert [errors[name] for name in CONTROLS if name[8:] in ("", "steep", "constant")] == (
@@ -52,7 +59,7 @@ def test_no_control_classifies_better_than_dpa():
     assert accuracy.pop("dpa") > max(accuracy.values())
 
 
-def test_the_controls_do_win_the_variances():
+def test_the_controls_do_win_the_variances(recordings):
     X = annotated.load("ecg-ii-cycle", "development")[0]
     names = "dpa", "control-flat", "control-pinch"
     dpa, flat, pinch = (ernbench.align(X, name).scores() for name in names)

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from ernbench.harness import shipped
 from tests.runs import MINE, RUN
 
 
@@ -11,7 +12,13 @@ def test_listing(cli):
     assert cli("list", "methds") == (2, "Error: Unknown list 'methds'. Did you mean 'methods'?\n")
 
 
-def test_the_command_tunes_a_plug_in(small_home, cli):
+def test_the_command_tunes_a_plug_in(peaks, small_home, cli, monkeypatch):
+    monkeypatch.setenv("ERNBENCH_DATA", "data")
+    monkeypatch.setattr(shipped, "DEVELOPMENT", {"peaks": "", "GunPoint": "rough-all"})
+    monkeypatch.setattr(shipped, "_development_sets", shipped._development_sets.__wrapped__)
+    status, output = cli("tune", MINE)
+    assert status == 2 and "peaks: Not on disk" in output
+    monkeypatch.setenv("ERNBENCH_OFFLINE", "false")
     status, output = cli("tune", MINE, "--budget", "2")
     assert status == 0 and output.count("smoothing=") == 3 and "Best: " in output
 

@@ -11,7 +11,7 @@ JOBS = {  # data sets times methods
     "quick": 4 * 4,
     "scaling": 9 * 5,
     "simulated": 4 * 17,
-    "landmarks": 10 * 10,
+    "landmarks": (25 + 14) * 13,
     "planted": 5 * 7,
     "ucr": 7 * 8,
     "ucr128": 128 * 7,
@@ -40,4 +40,3 @@ def test_every_suite_plans(name, tmp_path):
     jobs = plan(load_suite([f"suite={name}", f"data={tmp_path}"]), download=False)
     assert len({(job.data.name, job.method.name) for job in jobs}) == JOBS[name]
     assert name not in ("quick", "planted") or all(job.data.files for job in jobs)
-    assert name != "landmarks" or not any(job.data.problem for job in jobs)

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from ernbench.datasets import annotated
+from ernbench.datasets.annotated import storage
 from ernbench.harness.datasets import load_splits
 from ernbench.harness.tuning import validation_sets
 from ernbench.records import load_run
@@ -45,10 +46,13 @@ def test_a_list_is_swept_and_its_best_value_is_used(small_home, cli):
     assert plain["warp_error"] == swept.rows[0].measures["warp_error"]
 
 
-def test_validation_never_sees_a_truth_that_is_scored(small_home):
-    (job,) = jobs("methods=dpa", "datasets=force")
+def test_validation_never_sees_a_truth_that_is_scored(peaks, small_home):
+    storage.obtain(peaks, small_home / "data", offline=False)
+    (job,) = jobs("methods=dpa", "datasets=peaks")
     (validation,) = validation_sets(job.data, load_splits(job.data)[0])
-    np.testing.assert_equal(validation.landmarks, annotated.load("force", "development")[1])
+    np.testing.assert_equal(
+        validation.landmarks, annotated.load("peaks", "development", data="data")[1]
+    )
     (job,) = jobs("methods=dpa", "planted=rough-all")
     marked = replace(load_splits(job.data)[0], landmarks=np.full((16, 1), 0.5))
     for data in (job.data, job.data.model_copy(update={"planted": []})):

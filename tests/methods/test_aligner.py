@@ -106,7 +106,7 @@ def test_a_method_can_ask_about_its_curves():
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-def test_the_score_of_a_search_does_not_reward_pinching():
+def test_the_score_of_a_search_does_not_reward_pinching(recordings):
     X = annotated.load("ecg-ii-cycle", "development")[0]
     scores = {m: ernbench.make(m).fit(X).score(X) for m in ("elastic", "none", "control-pinch")}
     assert scores["control-pinch"] < scores["none"] < scores["elastic"]

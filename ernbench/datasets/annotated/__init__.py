@@ -1,36 +1,34 @@
-"""Real curves with landmarks that people or instruments marked. NOTICE has their credit."""
+"""Real curves with landmarks that people or instruments marked.
+
+The recordings are downloaded from their publishers and cut on this machine. `fields/` has a loader
+for each field, with its credit and licence. The cuts and their halves are frozen, so that scores
+stay comparable: a different cut needs a new name.
+"""
 
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
-# Settings may be chosen on the development part. The other is only ever reported.
-Part = Literal["development", "reported"]
+from ernbench.datasets.annotated.fields import SETS
+from ernbench.datasets.annotated.storage import Part, obtain, read
+from ernbench.datasets.download import data_folder, is_offline
+from ernbench.support import unknown
 
-FIELDS = {
-    "ecg-ii-window": "ECG",
-    "ecg-v2-window": "ECG",
-    "ecg-v5-window": "ECG",
-    "ecg-i-cycle": "ECG",
-    "ecg-ii-cycle": "ECG",
-    "ecg-v2-cycle": "ECG",
-    "gait-acc": "gait",
-    "gait-gyr": "gait",
-    "gait-six": "gait",
-    "force": "force",
-}
+__all__ = ["FIELDS", "SETS", "Part", "load"]
+
+FIELDS = {name: annotated.field for name, annotated in SETS.items()}
 
 
-def path_of(name: str) -> Path:
-    return Path(__file__).with_name(f"{name}.npz")
-
-
-def load(name: str, part: Part | None = None) -> tuple[np.ndarray, np.ndarray]:
+def load(
+    name: str, part: Part | None = None, *, data: str | Path | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """The (n, channels, T) curves, and their (n, m) landmarks as fractions of the span.
 
-    Without a part, it is all of them, in the order in which they were recorded.
+    Without a part, it is all of them, in the order in which they were recorded. The recordings are
+    looked for in the folder `data`, by default that of suites, and are otherwise downloaded.
     """
-    with np.load(path_of(name)) as arrays:
-        rows = arrays["development"] == (part == "development") if part else slice(None)
-        return arrays["curves"][rows].astype(float), arrays["landmarks"][rows]
+    if name not in SETS:
+        raise unknown("annotated set", name, SETS)
+    root = Path(data or data_folder()).expanduser()
+    curves = read(obtain(SETS[name], root, is_offline()), part)
+    return curves.values, curves.marks
