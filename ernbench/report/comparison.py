@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ernbench.report import figures, verdicts
+from ernbench.report import figures, reliability, verdicts
 from ernbench.report.blocks import (
     ABOUT_PINCHING,
     HIGHER,
@@ -33,12 +33,16 @@ def title(results: Results, group: Group) -> str:
     if 0 < len(group.finished) <= min(_MOST_NAMED, len(results.datasets) - 1):
         where = " and ".join(group.finished)
     text = f"{counted(len(group.methods), 'method')} on {where}"
+    if drawn := [record for record in results.records if record.size]:
+        draws = counted(max(record.resample for record in drawn) + 1, "draw")
+        text += f" ({drawn[0].size}, {draws})"
     return f"{text}, {budget_text(budgets(results.records)[0])}"
 
 
 def answer(results: Results, group: Group, suffix: str, terms: str, folded: bool) -> Section:
     """The ranking with its intervals, and quality against time."""
-    blocks: list[Block] = [verdicts.answer(results, ranking) for ranking in group.rankings.values()]
+    blocks: list[Block] = [*reliability.suspects(results, group).values()]
+    blocks += [verdicts.answer(results, ranking) for ranking in group.rankings.values()]
     blocks += verdicts.caveats(results, group)
     for ranking in filter(_has_pairs, group.rankings.values()):
         caption = (
@@ -54,6 +58,10 @@ def answer(results: Results, group: Group, suffix: str, terms: str, folded: bool
     else:
         summary = variances(results, group, suffix, terms)
     blocks.append(replace(summary, name=f"summary{suffix}", terminal=not folded))
+    blocks += [
+        replace(block, terminal=False) if folded and isinstance(block, ReportTable) else block
+        for block in reliability.blocks(results, group, suffix)
+    ]
     for k, (machine, times) in enumerate(results.times.groupby("machine"), 1):
         blocks += _pareto(results, group, machine, times, f"pareto-{k}{suffix}")
     return Section(title(results, group), blocks, folded=folded, terminal=not folded)
@@ -108,8 +116,12 @@ def _summary(results: Results, group: Group, suffix: str, terms: str) -> ReportT
     methods = _in_order(group)
     tries = results.tries()
     done = (results.matrix("status").loc[group.datasets, methods] == "ok").sum()
+    suspects = reliability.suspects(results, group)
+    names = [
+        results.as_classifier(m) + (reliability.SUSPECT if m in suspects else "") for m in methods
+    ]
     columns = [
-        ["Method", *map(results.as_classifier, methods)],
+        ["Method", *names],
         ["Finished", *(f"{done[method]} of {len(group.datasets)}" for method in methods)],
         ["Tries", *(tries.get(method, "") for method in methods)],
     ]

@@ -34,6 +34,10 @@ _TUNING = (
     "development curves with landmarks, or on known warps of training curves; for accuracy, by "
     "cross-validation on the training split."
 )
+_DRAWS = (
+    " A small set is a draw of up to 30 curves from one half of an annotated set, and a large one "
+    "has up to 1,000. The two are ranked apart, and a draw counts as a split."
+)
 _SCORES = (
     "Methods are ranked only on scores with a ground truth: the error at landmarks that they never "
     "saw, the error against known warps, and accuracy. Variance is the paper's score, and one warp "
@@ -70,16 +74,21 @@ def sections(
         for r in results.records
         if r.status in FAILURES and r.log
     }
+    has_landmarks = bool(results.cells.landmark_error.notna().any())
+    quality, times = tables.quality(results, terms), tables.timing(results, terms)
+    if has_landmarks:  # a line for each data set and method would bury the ranking
+        quality, *times = (replace(table, terminal=False) for table in (quality, *times))
     ordered = [
         *answers,
         comparison.by_budget(results),
         scaling(results),
-        Section("Variance", [tables.quality(results, terms), *_bars(results)]),
+        Section("Which nuisance hurts which method", [*tables.by_mix(results, terms)]),
+        Section("Variance", [quality, *_bars(results)], folded=has_landmarks),
         Section("Curves", _curve_pictures(results, sketches)),
         Section(
             "Scores by data set", [*_by_dataset(results, terms, published), *variances], folded=True
         ),
-        Section("Times", [*tables.timing(results, terms)], folded=True),
+        Section("Times", [*times], folded=True),
         Section("Pairwise tests", tests, folded=True),
         Section("Settings", [settings(results), *sweeps(results)], folded=True),
         Section("Gaps", [*tables.gaps(results)], logs, folded=bool(answers)),
@@ -123,7 +132,7 @@ def _by_dataset(
             score_tables += tables.beside_published(results)
         else:
             score_tables += tables.matrix(results, score, caption)
-    return score_tables + tables.by_mix(results, terms)
+    return score_tables
 
 
 def _terms(results: Results) -> str:
@@ -203,6 +212,8 @@ def _protocol(results: Results, terms: str) -> str:
         text += _TUNING
     if any(record.budget == "shipped" for record in records):
         text += " Shipped settings are the best of four tries on ernbench's development set."
+    if any(record.size for record in records):
+        text += _DRAWS
     if results.unshared:
         text += (
             f" On {listing(results.unshared)}, only the splits that all methods ran are counted."

@@ -29,6 +29,26 @@ def budgets(records: list[Record]) -> list[Budget]:
     return sorted(levels or {1}, key=lambda budget: 1.5 if budget == "shipped" else budget)
 
 
+def by_draws(records: list[Record]) -> list[list[Record]]:
+    """The records of each comparison, in which all methods had the same draws of one size.
+
+    Those with the most draws come first, and have only the methods that ran so many. Data sets
+    that have no size are compared with those of the first one.
+    """
+    sizes = [size for size in ("small", "large") if any(r.size == size for r in records)]
+    comparisons = []
+    for size in sizes:
+        of_size = [r for r in records if (r.size or sizes[0]) == size]
+        draws = {record.method: 1 for record in of_size}
+        for record in filter(lambda record: record.size, of_size):
+            draws[record.method] = max(draws[record.method], record.resample + 1)
+        aligners = {r.method for r in of_size if r.role != "control"} or set(draws)
+        for count in sorted({draws[method] for method in aligners}, reverse=True):
+            ran = [r for r in of_size if draws[r.method] >= count]
+            comparisons.append([r for r in ran if not r.size or r.resample < count])
+    return comparisons or [records]
+
+
 def budget_text(budget: Budget) -> str:
     return {1: "untuned", "shipped": "shipped settings"}.get(budget, f"{budget} tries")
 

@@ -27,6 +27,8 @@ SCORES = [
     "warp_error_before",
     "landmark_error",
     "uncentred_warp_error",
+    "disguised_landmark_error",
+    "annotator_error",
 ]
 TIMES = ["fit_seconds", "align_seconds", "fit_cpu_seconds", "align_cpu_seconds"]
 RATIOS = {
@@ -35,7 +37,9 @@ RATIOS = {
     "elastic_ratio": ("elastic_variance", "elastic_variance_before"),
     "warp_ratio": ("warp_error", "warp_error_before"),
     "landmark_ratio": ("landmark_error", None),  # which is a ratio already
+    "disguised_ratio": ("disguised_landmark_error", None),
 }
+HARM = 1.1  # a landmark error above this is harm, and not chance
 _COLUMNS = [
     "dataset",
     "label",
@@ -65,9 +69,10 @@ _COLUMNS = [
     "budget",
     "tries",
     "tuning_seconds",
+    "size",
 ]
 _TEXT = {"dataset", "label", "method", "status", "protocol", "search", "machine", "reason"}
-_TEXT |= {"mix", "field", "classifier", "budget"}
+_TEXT |= {"mix", "field", "classifier", "budget", "size"}
 _SMALLEST_RATIO = 1e-6  # a perfect alignment must not take a geometric mean to zero
 _PLACE = ["dataset", "method"]  # the columns that name a cell of the results
 _REPEAT = ["resample", "seed"]  # those that tell a cell's jobs apart
@@ -84,6 +89,7 @@ class Results:
     unshared: list[str]  # data sets on which some methods have resamples that others lack
     palette: list[str]  # a method's place here gives its colour, at every budget
     by_budget: dict[Budget, "Results"]  # empty where there is only one
+    parts: list["Results"]  # what is ranked apart: by budget, size and number of draws
 
     @property
     def datasets(self) -> list[str]:
@@ -127,9 +133,8 @@ class Results:
 
     @property
     def apart(self) -> list["Results"]:
-        """The results at each budget, under the methods' plain names. Those that have the
-        reference come first."""
-        return sorted(self.by_budget.values(), key=lambda part: not part.references) or [self]
+        """The `parts`, under the methods' plain names. Those that have the reference come first."""
+        return sorted(self.parts, key=lambda part: not part.references) or [self]
 
     def in_role(self, *roles: Role) -> list[str]:
         return list(dict.fromkeys(r.method for r in self.records if r.role in roles))
@@ -155,16 +160,21 @@ def gather(records: list[Record], reference: str | None = None) -> Results:
     if reference and not whole.references:
         raise unknown("reference", reference, whole.methods)
     budgets = merging.budgets(records)
-    if len(budgets) == 1:
-        return whole
-    parts = {}
-    for budget in budgets:
-        at_budget = [r for r in records if r.budget == budget or not merging.is_tunable(r)]
-        parts[budget] = _reduced(at_budget, reference)
-    methods = [method for part in parts.values() for method in part.methods]
+    at_budgets = {
+        budget: [r for r in records if r.budget == budget or not merging.is_tunable(r)]
+        for budget in budgets
+    }
+    by_budget = {}
+    if len(budgets) > 1:
+        by_budget = {budget: _reduced(some, reference) for budget, some in at_budgets.items()}
+    parts = list(by_budget.values())
+    if any(record.size for record in records):
+        alike = (some for at_budget in at_budgets.values() for some in merging.by_draws(at_budget))
+        parts = [_reduced(some, reference) for some in alike]
+    methods = [method for part in parts for method in part.methods]
     palette = list(dict.fromkeys(methods + whole.methods))
-    parts = {budget: replace(part, palette=palette) for budget, part in parts.items()}
-    return replace(whole, palette=palette, by_budget=parts)
+    parts = [replace(part, palette=palette) for part in parts]
+    return replace(whole, palette=palette, by_budget=by_budget, parts=parts)
 
 
 def _reduced(records: list[Record], reference: str | None) -> Results:
@@ -178,12 +188,13 @@ def _reduced(records: list[Record], reference: str | None) -> Results:
         if before:
             ratio = ratio / rows[before].where(rows[before] > 0)
         rows[name] = ratio.clip(lower=_SMALLEST_RATIO)
+    rows["harm"] = (rows.landmark_error > HARM).astype(float).where(rows.landmark_error.notna())
     rows["failed"] = rows.status != "ok"
     everything = rows
     rows = _headline(rows)
     jobs = rows.groupby("record").agg(
         **{c: (c, "first") for c in (*_PLACE, *_REPEAT, "machine", "protocol", "search", "label")},
-        **{c: (c, "mean") for c in (*SCORES, "accuracy", "smoothing", "length")},
+        **{c: (c, "mean") for c in (*SCORES, "harm", "accuracy", "smoothing", "length")},
         **{c: (c, "sum") for c in ("n_train", "n_test")},
         **{c: (c, "max") for c in ("peak_memory_mb", "base_memory_mb", "failed")},
         classes=("label", "nunique"),
@@ -213,6 +224,7 @@ def _reduced(records: list[Record], reference: str | None) -> Results:
         unshared=unshared,
         palette=list(dict.fromkeys(record.method for record in records)),
         by_budget={},
+        parts=[],
     )
 
 
@@ -227,14 +239,14 @@ def _headline(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _over_seeds(jobs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    figures = [*SCORES, *RATIOS, "accuracy", *TIMES, "total_seconds"]
+    figures = [*SCORES, *RATIOS, "harm", "accuracy", *TIMES, "total_seconds"]
     figures += ["peak_memory_mb", "base_memory_mb"]
     groups = jobs.sort_values("failed", kind="stable").groupby(keys)
     facts = ["status", "label", "classes", "defined", "n_train", "n_test", "length", "protocol"]
     cells = groups[[*facts, "tasks", "search", "smoothing"]].first()
     cells["seeds"] = groups.size()
     cells["status"] = cells.status.fillna("ok")
-    spread = groups[figures].mean().join(groups[figures].std(), rsuffix="_sd")
+    spread = groups[figures].mean().join(groups[figures].std().add_suffix("_sd"))
     return cells.join(spread[cells.status == "ok"])
 
 

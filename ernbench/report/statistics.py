@@ -63,10 +63,12 @@ class Ranking:
         One row has no interval, which is then NaN.
         """
         values = np.log(self.values) if self.score in RATIOS else self.values
-        gaps = values[a] - values[b]
-        quantile = stats.t.isf(0.025, len(gaps) - 1)
-        effect = gaps.mean() + np.array([0, -1, 1]) * gaps.sem() * quantile
+        effect = _with_interval(values[a] - values[b])
         return np.exp(effect) if self.score in RATIOS else effect
+
+    def over_unaligned(self, method: str) -> np.ndarray:
+        """`effect` against no alignment, for a score that is a ratio to that."""
+        return np.exp(_with_interval(np.log(self.values[method])))
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,11 @@ class Group:
     rankings: dict[str, Ranking]
     reference: str | None
     is_main: bool  # no method was set to run on more data sets
+
+
+def _with_interval(gaps: pd.Series) -> np.ndarray:
+    quantile = stats.t.isf(0.025, len(gaps) - 1)
+    return gaps.mean() + np.array([0, -1, 1]) * gaps.sem() * quantile
 
 
 def slug(score: str) -> str:
@@ -204,6 +211,8 @@ def _despite_gaps(done: pd.DataFrame) -> list[list[str]]:
 def _group(results: Results, done: pd.DataFrame, methods: list[str], is_main: bool) -> Group:
     reference = next((method for method in results.references if method in methods), None)
     scores = {score: results.matrix(score).loc[done.index, methods] for score in RANKED}
+    if scores["landmark_ratio"].notna().any(axis=None):  # real timing outranks planted timing
+        del scores["warp_ratio"]
     others = done.drop(columns=methods).any()
     return Group(
         datasets=list(done.index),

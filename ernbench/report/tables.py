@@ -134,7 +134,7 @@ def matrix(
         return []
     if published:
         caption += f" Published figures were supplied by the user and enter no test. {_ABOUT_MARKS}"
-    return _across(_matrix(results, score, slug(score), caption, published or {}))
+    return across(_matrix(results, score, slug(score), caption, published or {}))
 
 
 def beside_published(results: Results) -> list[ReportTable]:
@@ -162,7 +162,7 @@ def beside_published(results: Results) -> list[ReportTable]:
     if len(both) > 1:
         means = [figure(mean, digits=3) for mean in both.mean()]
         rows.append([f"Mean of the {len(both)} that all share", *means])
-    return _across(replace(table, rows=rows, terminal=False))
+    return across(replace(table, rows=rows, terminal=False))
 
 
 def _on_same_split(figures: dict[str, PublishedAccuracy], datasets: list[str]) -> dict[str, float]:
@@ -211,7 +211,7 @@ def _matrix(
     return ReportTable(name, caption, header, rows, terminal=score in RANKED)
 
 
-def _across(table: ReportTable) -> list[ReportTable]:
+def across(table: ReportTable) -> list[ReportTable]:
     """As many tables as it takes to fit across a page, which share the methods evenly."""
     count = len(table.header) - 1
     n_tables = ceil(count / _METHODS_A_TABLE)

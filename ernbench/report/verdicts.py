@@ -38,6 +38,12 @@ def caveats(results: Results, group: Group) -> list[str]:
             "Nothing is ranked, because these results have no ground truth. In a suite, "
             "also_planted=rough-all adds one to any data set."
         )
+    if "warp_ratio" in group.rankings:
+        sentences.append(
+            "The warp error is taken on simulated curves. It shows which nuisance hurts which "
+            "method, and can order them quite unlike real curves do. For a ranking to publish, "
+            "run suite=landmarks."
+        )
     tries = {method: count for method, count in results.tries().items() if method in group.methods}
     if len(set(tries.values())) > 1:
         sentences.append(
