@@ -15,7 +15,6 @@ from ernbench.methods import fitting, saving
 from ernbench.methods.base import BaseAligner
 from ernbench.methods.fitting import Fit
 from ernbench.methods.names import phrase
-from ernbench.methods.timing_error import simulated_error
 
 
 class _FromFit:
@@ -76,6 +75,8 @@ class Aligner(OneToOneFeatureMixin, TransformerMixin, BaseAligner):
 
     def expected_timing_error(self, registration: Registration) -> float:
         """What `Alignment.check` gives: in the curves' time units, and with dates in seconds."""
+        from ernbench.methods.timing_error import simulated_error  # it loads Numba
+
         return simulated_error(registration, clone(self))
 
     def methods_phrase(self) -> str:
