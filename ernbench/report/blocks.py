@@ -75,6 +75,7 @@ def figure(value: float, sd: float = np.nan, digits: int = 4) -> str:
     text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e7 else f"{value:#.{digits}g}"
     if np.isnan(sd):
         return text
+    sd = 0.0 if sd < 1e-12 * abs(value) else sd  # which is only rounding
     return f"{text} ± {sd:,.0f}" if 10 <= sd < 1e7 else f"{text} ± {sd:.2g}"
 
 

@@ -80,18 +80,22 @@ def _table(
                 method + (SUSPECT if method in marked else ""),
                 mean if low == GAP else f"{mean} ({low} to {high})",
                 _worst(errors[method]),
-                f"{harm[method]:.0%}",
+                f"{harm[method]:.1%}",
                 _worst(over_best[method]),
-                figure(disguised.get(method, np.nan), digits=3),
             ]
         )
-    headings = "Over no alignment", "Worst set", "Harm", "Worst over the best", "Disguised"
+    headings = ["Over no alignment", "Worst set", "Harm", "Worst over the best"]
     caption = (
         f"Landmark error over {counted(len(ranking.values), ranking.unit)}, with a 95% interval. "
         f"Harm is the share of tasks whose error is over {HARM} times the unaligned; fields weigh "
         "equally in it too. Worst over the best is a method's largest ratio to the best method on "
-        "any one set. Disguised is the error on the same curves under a fresh warp, gain and noise."
+        "any one set."
     )
+    if len(disguised):
+        headings.append("Disguised")
+        caption += " Disguised is the error on the same curves under a fresh warp, gain and noise."
+        for row, method in zip(rows, ranking.order, strict=True):
+            row.append(figure(disguised.get(method, np.nan), digits=3))
     header = ["Method", *(heading + LOWER for heading in headings)]
     return ReportTable(name, caption, header, rows, terminal=True)
 

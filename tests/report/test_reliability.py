@@ -41,7 +41,7 @@ def test_fields_weigh_equally_and_the_worst_is_shown(tmp_path):
         "wild",
         f"{mean:.3f} ({low:.3f} to {high:.2f})",
         "1.60 (c)",
-        "33%",
+        "33.3%",
         "3.20 (c)",
         f"{mean:.3f}",
     ]
