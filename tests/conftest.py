@@ -14,7 +14,8 @@ from tests.processes import ROOT
 from tests.samples import write_dataset
 
 os.environ["ERNBENCH_OFFLINE"] = "true"
-USERS_DATA = os.environ.pop("ERNBENCH_DATA", None)  # only the fixture `recordings` reads it
+# Only the fixture `recordings` uses the folder. Under its new name it reaches xdist's workers too.
+USERS_DATA = os.environ.setdefault("ERNBENCH_TEST_DATA", os.environ.pop("ERNBENCH_DATA", ""))
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
