@@ -13,10 +13,16 @@ _FILTER_ORDER = 4
 _FLOOR = 1e-7  # of the loudest power, so that digital silence has a logarithm
 
 
-def between(group: int, signal: Any, start: float, stop: float, events: Any, length: int) -> Cut:
-    """A stretch of a (channels, samples) signal on `length` even samples, with its events."""
+def between(
+    group: int, signal: Any, start: float, stop: float, events: Any, length: int, times: Any = None
+) -> Cut:
+    """A stretch of a (channels, samples) signal on `length` even samples, with its events.
+
+    Where the samples have `times` of their own, the stretch and the events are in those.
+    """
     signal = np.atleast_2d(signal)
-    times, wanted = np.arange(signal.shape[1]), np.linspace(start, stop, length)
+    times = np.arange(signal.shape[1]) if times is None else times
+    wanted = np.linspace(start, stop, length)
     curve = np.array([np.interp(wanted, times, channel) for channel in signal])
     return Cut(group, curve, (np.asarray(events, float) - start) / (stop - start))
 

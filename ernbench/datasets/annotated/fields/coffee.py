@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ernbench.datasets.annotated.cutting import between
 from ernbench.datasets.annotated.definitions import AnnotatedSet, Cut, Files, Source
 
 ROASTS = Source.on_github(
@@ -34,8 +35,7 @@ def _roasts(files: Files) -> Iterator[Cut]:
         if stop <= times[-1]:
             seen.add(times.tobytes())
             was_read = beans != _NO_READING
-            curve = np.interp(np.linspace(start, stop, _LENGTH), times[was_read], beans[was_read])
-            yield Cut(len(seen), curve[None], (np.array(events) - start) / (stop - start))
+            yield between(len(seen), beans[was_read], start, stop, events, _LENGTH, times[was_read])
 
 
 SETS = [

@@ -3,11 +3,7 @@
 import json
 from collections.abc import Iterator
 
-import numpy as np
-
-from ernbench.datasets.annotated.cutting import (
-    ending_in,
-)
+from ernbench.datasets.annotated.cutting import between, ending_in
 from ernbench.datasets.annotated.definitions import AnnotatedSet, Cut, Files, Source
 
 TELEMETRY = Source.on_github(
@@ -17,7 +13,7 @@ TELEMETRY = Source.on_github(
     "The Telemetry-Data repository, by the GitHub user shahar603",
     "The Unlicense",
 )
-_SECONDS = np.arange(201.0)
+_SECONDS = 200
 _EVENTS = "throttle_down_start", "throttle_down_end", "meco"
 
 
@@ -25,9 +21,10 @@ def _launches(files: Files) -> Iterator[Cut]:
     for number, (name, path) in enumerate(ending_in(files, "analysed.json").items(), 1):
         flight = json.loads(path.read_bytes())
         events = json.loads(files[name.replace("analysed", "events")].read_bytes())
-        curve = np.interp(_SECONDS, flight["time"], flight["acceleration"])
-        times = np.array([events[event] for event in _EVENTS], float)  # None becomes NaN
-        yield Cut(number, curve[None], times / _SECONDS[-1])
+        marks = [events[event] for event in _EVENTS]  # None becomes NaN
+        yield between(
+            number, flight["acceleration"], 0, _SECONDS, marks, _SECONDS + 1, flight["time"]
+        )
 
 
 SETS = [

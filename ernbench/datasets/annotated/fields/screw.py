@@ -5,9 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ernbench.datasets.annotated.cutting import (
-    numbered,
-)
+from ernbench.datasets.annotated.cutting import between, numbered
 from ernbench.datasets.annotated.definitions import AnnotatedSet, Cut, Files, Source
 
 WEST = Source.on_github(
@@ -30,9 +28,8 @@ def _runs(files: Files) -> Iterator[Cut]:
             continue
         times = np.concatenate([step["time values"] for step in steps])
         torque = np.concatenate([step["torque values"] for step in steps])
-        curve = np.interp(np.linspace(0, times[-1], _LENGTH), times, torque)
-        starts = np.array([step["time values"][0] for step in steps[1:3]])
-        yield Cut(workpieces[run["id code"]], curve[None], starts / times[-1])
+        starts = [step["time values"][0] for step in steps[1:3]]
+        yield between(workpieces[run["id code"]], torque, 0, times[-1], starts, _LENGTH, times)
 
 
 SETS = [
