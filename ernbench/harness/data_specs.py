@@ -93,28 +93,20 @@ def _of_an_annotated_set(
     """`failures` remembers the sources that could not be had, so that each is tried once."""
     root, name = suite.data.expanduser(), marked.name
     pairs = draws.sizes_and_draws(suite, marked)
-    path = None
-    if pairs and marked.sources not in failures:
+    if not pairs:
+        return []
+    if marked.sources not in failures:
         try:
             path = storage.obtain(marked, root, offline)
         except Unavailable as error:
             failures[marked.sources] = error
-    specs = []
-    for size, draw in pairs:
-        if path is None:
-            facts = _lacking(failures[marked.sources], root)
-        else:
-            _, channels, length = storage.shape(path)
-            values = (
-                min(draws.half(marked, suite.part), draws.most_curves(size)) * channels * length
-            )
-            facts = {
-                "files": {"annotated": str(path.absolute())},
-                "digest": digest([name, size, _decisive(suite, name)]),  # since the cuts are frozen
-                "cost": 100.0 * values * length,
-                "values": values,
-            }
-        spec = _spec(
+    sizes = {size for size, _ in pairs}
+    if marked.sources in failures:
+        facts = dict.fromkeys(sizes, _lacking(failures[marked.sources], root))
+    else:
+        facts = {size: _of_the_cut(suite, marked, size, path) for size in sizes}
+    return [
+        _spec(
             suite,
             name,
             name=f"{name}-large" if size == "large" else name,
@@ -123,10 +115,23 @@ def _of_an_annotated_set(
             size=size,
             resample=draw,
             disguise=suite.disguise,
-            **facts,
+            **facts[size],
         )
-        specs.append(spec)
-    return specs
+        for size, draw in pairs
+    ]
+
+
+def _of_the_cut(suite: Suite, marked: AnnotatedSet, size: str, path: Path) -> dict[str, Any]:
+    """What a spec says of an annotated set that is on disk. Its name stands for its curves in the
+    digest, since the cuts are frozen."""
+    _, channels, length = storage.shape(path)
+    values = min(draws.half(marked, suite.part), draws.most_curves(size)) * channels * length
+    return {
+        "files": {"annotated": str(path.absolute())},
+        "digest": digest([marked.name, size, _decisive(suite, marked.name)]),
+        "cost": 100.0 * values * length,
+        "values": values,
+    }
 
 
 def _located(suite: Suite, name: str, offline: bool) -> DataSpec:

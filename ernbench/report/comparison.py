@@ -1,5 +1,6 @@
 """The sections that sum up across data sets: rankings, and the tests behind them."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -41,7 +42,8 @@ def title(results: Results, group: Group) -> str:
 
 def answer(results: Results, group: Group, suffix: str, terms: str, folded: bool) -> Section:
     """The ranking with its intervals, and quality against time."""
-    blocks: list[Block] = [*reliability.suspects(results, group).values()]
+    suspects = reliability.suspects(results, group)
+    blocks: list[Block] = [*suspects.values()]
     blocks += [verdicts.answer(results, ranking) for ranking in group.rankings.values()]
     blocks += verdicts.caveats(results, group)
     for ranking in filter(_has_pairs, group.rankings.values()):
@@ -54,13 +56,13 @@ def answer(results: Results, group: Group, suffix: str, terms: str, folded: bool
             picture(name, caption, figures.means, ranking, narrow=True, methods=results.palette)
         )
     if group.rankings:
-        summary = _summary(results, group, suffix, terms)
+        summary = _summary(results, group, suspects, suffix, terms)
     else:
         summary = variances(results, group, suffix, terms)
     blocks.append(replace(summary, name=f"summary{suffix}", terminal=not folded))
     blocks += [
         replace(block, terminal=False) if folded and isinstance(block, ReportTable) else block
-        for block in reliability.blocks(results, group, suffix)
+        for block in reliability.blocks(results, group, suspects, suffix)
     ]
     for k, (machine, times) in enumerate(results.times.groupby("machine"), 1):
         blocks += _pareto(results, group, machine, times, f"pareto-{k}{suffix}")
@@ -112,11 +114,12 @@ def _in_order(group: Group) -> list[str]:
     return next((ranking.order for ranking in group.rankings.values()), group.methods)
 
 
-def _summary(results: Results, group: Group, suffix: str, terms: str) -> ReportTable:
+def _summary(
+    results: Results, group: Group, suspects: Collection[str], suffix: str, terms: str
+) -> ReportTable:
     methods = _in_order(group)
     tries = results.tries()
     done = (results.matrix("status").loc[group.datasets, methods] == "ok").sum()
-    suspects = reliability.suspects(results, group)
     names = [
         results.as_classifier(m) + (reliability.SUSPECT if m in suspects else "") for m in methods
     ]

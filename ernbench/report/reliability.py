@@ -1,5 +1,7 @@
 """What a mean landmark error hides: bad sets, harm, and a method that knows the answers."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -36,13 +38,14 @@ def suspects(results: Results, group: Group) -> dict[str, str]:
     return sentences
 
 
-def blocks(results: Results, group: Group, suffix: str) -> list[Block]:
+def blocks(results: Results, group: Group, marked: Collection[str], suffix: str) -> list[Block]:
+    """`marked` are the group's `suspects`."""
     ranking = group.rankings.get(_SCORE)
     if ranking is None or ranking.values.empty:
         return []
     errors = _complete(results, group, _SCORE)
     return [
-        _table(results, group, ranking, errors, f"reliability{suffix}"),
+        _table(results, group, ranking, errors, marked, f"reliability{suffix}"),
         *_by_field(ranking, f"fields{suffix}"),
         *_annotators(results, errors),
     ]
@@ -66,9 +69,13 @@ def _plain_and_disguised(results: Results, group: Group) -> tuple[pd.Series, pd.
 
 
 def _table(
-    results: Results, group: Group, ranking: Ranking, errors: pd.DataFrame, name: str
+    results: Results,
+    group: Group,
+    ranking: Ranking,
+    errors: pd.DataFrame,
+    marked: Collection[str],
+    name: str,
 ) -> ReportTable:
-    marked = suspects(results, group)
     over_best = errors.div(errors.drop(columns=list(marked)).min(axis=1), axis=0)
     harm = mean_of_fields("harm", _complete(results, group, "harm"), results.fields)
     disguised = _plain_and_disguised(results, group)[1]
