@@ -29,7 +29,7 @@ _BUILT_IN: dict[str, dict[str, Any]] = {
         "benchmark_role": "default",
         "relative_cost": 1.0,
         "compiles": True,
-        "candidates": lambda: {"penalty": [1.0, 4.0, 16.0, 64.0], "max_step": [10]},
+        "candidates": lambda: {"penalty": [1.0, 4.0, 16.0, 64.0], "max_step": [5]},
         "usual_budget": 1,
     },
     "ernbench.methods.rigid:Shift": {"relative_cost": 0.5, "usual_budget": 1},

@@ -106,3 +106,16 @@ def least_open_objective(q1, q2, max_step, penalty, share, prices):
 
     starts = {(k, 0) for k in range(cells)} | {(0, k) for k in range(cells)}
     return min(objective(path) for start in starts for path in paths(start, cells, max_step))
+
+
+def hidden_markov(likelihood, steps):
+    """The posterior of a chain that moves on by k points with chance steps[k], and the logarithm
+    of its likelihood, by dense products. `likelihood` is (rows, points)."""
+    rows, points = likelihood.shape
+    move = sum(chance * np.eye(points, k=k) for k, chance in enumerate(steps))
+    forward, backward = likelihood.astype(float), np.ones(likelihood.shape)
+    for j in range(1, rows):
+        forward[j] *= forward[j - 1] @ move
+        backward[-1 - j] = move @ (backward[-j] * likelihood[-j])
+    total = forward[-1].sum()
+    return forward * backward / total, np.log(total)

@@ -14,10 +14,12 @@ _RIDGE = 0.02  # of the mean squared slope: where the mean is far flatter, no sh
 def timings(registration: Registration) -> np.ndarray:
     """(n, T): how long after its start each curve reaches each point, less the template's time.
 
-    So a curve that lasts longer is later. NaN marks what was not observed.
+    So a curve that lasts longer is later. With open ends, a shared clock sets the start.
+    NaN marks what was not observed.
     """
     curves, timeline = registration.curves, registration.preparation
-    delays = registration.warps * curves.spans - timeline.grid * timeline.span
+    reached = timeline.lags(curves) + registration.warps * curves.spans
+    delays = reached - timeline.grid * timeline.span
     return registration.masked(-delays if curves.axis.falls else delays)
 
 

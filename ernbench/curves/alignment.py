@@ -44,9 +44,9 @@ class Alignment:
         template: the curve that was given, or else the mean of the aligned training curves.
         mean_srvf: (channels, N), what the method aligned `srvfs` to. For a method that has no such
             template, it is the mean of the training curves' aligned SRVFs.
-        observed: (n, T), false where a curve has no data. Past an open end, `aligned` holds the
-            curve's end value.
-        flagged: (n,), true for a curve that is blank, unlike the rest or holds a wild sample.
+        observed: (n, T), false where a curve has no data. There `aligned` holds a straight line
+            across a gap, and the curve's end value past an open end.
+        flagged: (n,), true for a curve that is blank, is unlike the rest, or holds a wild sample.
         flag_reasons: (n,), why each curve was flagged; empty for one that was not.
         ends: whether the ends were "pinned", "open" or "periodic".
         smoothing: the bandwidth of the curves on which the warps were found.
@@ -84,17 +84,16 @@ class Alignment:
     def check(self) -> Any:
         """The timing error to expect, as a root mean square, in your time units or else in samples.
 
-        With dates it is a timedelta. It makes curves from this template, with noise like these
-        curves' own and with their warps shuffled, aligns them by the same method, and compares.
-        That takes three more alignments of at most 40 curves. It cannot see a peak that every curve
-        has matched wrongly.
+        With dates it is a timedelta. It is that of `timing_sd`, where the method gives one. Any
+        other method aligns three sets of at most 40 simulated curves: this template, with noise
+        like these curves' own and with their warps shuffled.
         """
         error = self.model.expected_timing_error(self._registration)
         return timedelta(seconds=error) if self._registration.curves.axis.kind == "date" else error
 
     @property
     def t(self) -> np.ndarray:
-        """The grid in the user's time units; as fractions where the curves' spans differ."""
+        """The grid in the user's time units; as fractions for unequal curves that have no times."""
         return self._registration.t
 
     @property
@@ -151,7 +150,7 @@ class Alignment:
     @property
     def phase_distances(self) -> np.ndarray:
         """How far each curve was warped: arccos ∫√γ′, in radians."""
-        return self._registration.ends.phase_distance(self._registration.even_warps)
+        return self._registration.phase_distances
 
     @property
     def amplitude_distances(self) -> np.ndarray:
@@ -193,6 +192,8 @@ class Alignment:
             raise InputError(
                 f"Y must be sampled as the curves were: {len(curves)} series of the same lengths."
             )
+        if curves.is_reversed:
+            other = replace(other, lengths=curves.lengths).reversed()
         times = None if curves.times is None else curves.times[..., : other.values.shape[2]]
         other = replace(other, lengths=curves.lengths, times=times, known=curves.known)
         if preserve_area:
@@ -206,6 +207,7 @@ class Alignment:
 
         With dates, the duration and the shift are in days. `outlier` marks a curve that is flagged,
         or far from the rest in amplitude or in phase; about 1% of ordinary curves are.
+        `reason` says why. New curves are judged against those that `elastic` was fitted to.
         """
         return frames.summary(self._registration)
 

@@ -10,6 +10,9 @@ from ernbench.geometry.warps import sample
 from ernbench.tables.axes import Axis
 from ernbench.tables.table import Table
 
+SPARSE = 32  # samples: a curve with fewer, at times of its own, is a series of visits
+_OVERLAPPING = 1.5  # times their whole range
+
 
 def is_even(grid: np.ndarray) -> bool:
     """Whether fractions of a span are evenly spaced, to a hundredth of a step."""
@@ -44,6 +47,7 @@ class Curves:
     known: np.ndarray | None = None
     landmarks: np.ndarray | None = None
     bridged: np.ndarray | None = None  # like `values`: true where one was missing, if any was
+    is_reversed: bool = False  # the samples are in the other order than the user's
 
     def __len__(self) -> int:
         return len(self.values)
@@ -99,6 +103,7 @@ class Curves:
             axis=replace(self.axis, falls=not self.axis.falls),
             table=None if self.table is None else replace(self.table, headings=None),
             known=None if self.known is None else 1 - self.known[:, ::-1],
+            is_reversed=not self.is_reversed,
         )
 
     def rearranged(self, move: Callable[[np.ndarray], np.ndarray]) -> "Curves":
@@ -166,6 +171,39 @@ class Curves:
         if self.shares_grid and not is_even(self.fractions(0)):
             return self.fractions(0)
         return np.linspace(0.0, 1.0, self.longest)
+
+    def counts(self) -> np.ndarray:
+        """How many samples of each curve were observed, in any channel."""
+        return self.lengths - (0 if self.bridged is None else self.bridged.all(axis=1).sum(axis=1))
+
+    def overlap(self) -> bool:
+        """Whether the curves seem to share a clock: they cover their whole range many times."""
+        starts, spans = self.extent()
+        return bool(spans.sum() > _OVERLAPPING * ((starts + spans).max() - starts.min()))
+
+    def are_sparse_visits(self) -> bool:
+        """Whether a usual curve has few samples, unevenly spaced, at times that differ by curve."""
+        counts = self.counts()
+        if np.median(counts) >= SPARSE:
+            return False
+        if self.times is None or self.times.ndim == 1:
+            return bool(2 * np.median(counts) < np.median(self.lengths))
+        return not is_even(self.fractions(int(self.lengths.argmax())))
+
+    def gaps(self) -> "Curves | None":
+        """Curves that are 1 in the gaps of these and 0 elsewhere; None if no value was missing.
+
+        Every missing value is in a gap, except between sparse visits, where none was expected.
+        """
+        if self.bridged is None:
+            return None
+        counts, is_known = self.counts(), ~self.bridged & self.unpadded()
+        is_sparse = ((counts < SPARSE) & (2 * counts < self.lengths))[:, None, None]
+        is_between = (is_known.cumsum(axis=2) > 0) & (is_known[..., ::-1].cumsum(axis=2) > 0)[
+            ..., ::-1
+        ]
+        in_gaps = (self.bridged & ~(is_sparse & is_between)).astype(float)
+        return replace(self, values=in_gaps, bridged=None)
 
     def at(self, fractions: np.ndarray) -> np.ndarray:
         """Each curve at (n, m) or (1, m) fractions of its own span, as (n, channels, m)."""

@@ -6,7 +6,6 @@ import numpy as np
 
 from ernbench.curves.curves import Curves
 from ernbench.curves.registration import Registration
-from ernbench.stats.outliers import are_outliers
 from ernbench.tables.axes import DAY
 
 if TYPE_CHECKING:
@@ -18,17 +17,21 @@ def summary(registration: Registration) -> "pd.DataFrame":
     curves = registration.curves
     start, span = curves.extent()
     unit = DAY if curves.axis.kind == "date" else 1
-    amplitude = registration.amplitude_distances
-    phase = registration.ends.phase_distance(registration.even_warps)
-    template_norm = np.sqrt(np.square(registration.mean_srvf).sum(axis=0).mean())
-    is_far = are_outliers(amplitude, phase, template_norm * registration.preparation.srvf_unit)
+    amplitude, phase = registration.amplitude_distances, registration.phase_distances
+    most_amplitude, most_phase = registration.outlier_limits or registration.own_outlier_limits()
+    reasons = np.select(
+        [registration.flagged, amplitude > most_amplitude, phase > most_phase],
+        [registration.flag_reasons, "far from the rest in amplitude", "far from the rest in phase"],
+        "",
+    )
     columns = {
         "start": curves.axis.outward(start[:, 0]),
         "duration": span[:, 0] / unit,
         "amplitude_distance": amplitude,
         "phase_distance": phase.round(12),
         "largest_shift": registration.largest_shifts / unit,
-        "outlier": registration.flagged | is_far,
+        "outlier": reasons != "",
+        "reason": reasons,
     }
     return with_covariates(curves, columns)
 

@@ -51,6 +51,8 @@ class Preparation(Timeline):
             return spikes.ordinary(spikes.without_spikes(some, limit)[0])
 
         sample = trusted(sample)
+        if smoothing == "auto" and robust and curves.are_sparse_visits():
+            smoothing = 0  # such a method uses each visit as it is
         bandwidth = _bandwidth(sample) if smoothing == "auto" else float(smoothing)
         plain = cls(
             **vars(Timeline.of(curves, ends, period, bandwidth)),

@@ -9,8 +9,10 @@ from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Preparation
 from ernbench.curves.validation import as_curves
 from ernbench.geometry.ends import Ends
+from ernbench.geometry.ends.open import observed_mean
 from ernbench.geometry.srvf import integral, srvf
 from ernbench.scores import label_free
+from ernbench.stats import outliers
 from ernbench.tables.axes import Axis
 
 
@@ -24,6 +26,8 @@ class Registration:
         node_warps: the same at `preparation.nodes`, where results lie.
         warp_sd: (n, T), the standard deviation of the warps, in fractions of each window. It is
             None where the method gave none.
+        in_gaps: (n, channels, T), true where `aligned` was bridged across a gap; None if nowhere.
+        outlier_limits: on the two distances, from the training curves; None to judge by these.
         choices: what the method decided, in plain sentences.
     """
 
@@ -33,6 +37,8 @@ class Registration:
     node_warps: np.ndarray
     warp_sd: np.ndarray | None
     observed: np.ndarray
+    in_gaps: np.ndarray | None
+    outlier_limits: list[float] | None
     flag_reasons: np.ndarray
     aligned: np.ndarray
     template: np.ndarray
@@ -58,7 +64,8 @@ class Registration:
     @property
     def has_one_clock(self) -> bool:
         """Whether `t` is in the user's time units, and not in fractions of the span."""
-        return self.curves.shares_grid or bool(self.preparation.given_extent)
+        has_times = self.curves.times is not None or bool(self.preparation.given_extent)
+        return has_times or self.curves.shares_grid
 
     @property
     def axis(self) -> Axis:
@@ -106,19 +113,37 @@ class Registration:
         """How far each curve moved at most, in time units; with dates, in seconds."""
         spans = self.curves.spans
         of_template = self.ends.template_duration(spans, self.preparation.span)
-        shifts = self.warps * spans - self.preparation.grid * of_template
+        reached = self.preparation.lags(self.curves) + self.warps * spans
+        shifts = reached - self.preparation.grid * of_template
         return np.abs(shifts).max(axis=1, where=self.observed, initial=0.0)
+
+    def typical_sd(self) -> float:
+        """The root mean square of `warp_sd` in time units, over the curves that are not flagged."""
+        squares = np.square(self.warp_sd * self.preparation.durations(self.curves))
+        counts = self.observed & (~self.flagged | self.flagged.all())[:, None]
+        return float(np.sqrt(squares.sum(where=counts) / max(counts.sum(), 1)))
+
+    @property
+    def phase_distances(self) -> np.ndarray:
+        return self.ends.phase_distance(self.even_warps)
 
     # Amplitude
 
     def masked(self, aligned: np.ndarray) -> np.ndarray:
         """Values like `aligned`, with NaN where they were not observed."""
         observed = self.observed[:, None] if aligned.ndim == 3 else self.observed
+        if self.in_gaps is not None and aligned.shape == self.in_gaps.shape:
+            observed = observed & ~self.in_gaps
         return np.where(observed, aligned, np.nan)
 
     def prepared_and_aligned(self) -> np.ndarray:
-        """The curves as the method saw them, under their warps, on the even grid."""
-        return self.ends.warp(self.preparation(self.curves), self.even_warps)
+        """The curves as the method saw them, under their warps, on the even grid. In its gaps, a
+        curve has the mean of the others."""
+        aligned = self.ends.warp(self.preparation(self.curves), self.even_warps)
+        in_gaps = self.preparation.in_gaps(self.curves, self.even_warps)
+        if in_gaps is None:
+            return aligned
+        return np.where(in_gaps, observed_mean(aligned, ~in_gaps), aligned)
 
     @cached_property
     def srvfs(self) -> np.ndarray:
@@ -131,6 +156,11 @@ class Registration:
     @property
     def amplitude_distances(self) -> np.ndarray:
         distances = self.ends.distance(self.mean_srvf, self.srvfs, self.even_warps)
+        if (in_gaps := self.preparation.in_gaps(self.curves, self.even_warps)) is not None:
+            seen = label_free.whole_cells(~in_gaps & self.ends.observed(self.even_warps)[:, None])
+            squares = (np.square(self.aligned_srvfs - self.mean_srvf) * seen).sum(axis=2)
+            squares /= np.maximum(seen.sum(axis=2), 1)
+            distances = np.where(in_gaps.any(axis=(1, 2)), np.sqrt(squares.sum(axis=1)), distances)
         return distances * self.preparation.srvf_unit
 
     @property
@@ -142,10 +172,15 @@ class Registration:
         nodes = self.preparation.nodes
         return as_curves(self.preparation.derivative_at(self.curves, nodes), nodes)
 
+    def own_outlier_limits(self) -> list[float]:
+        mean_srvf = self.mean_srvf * self.preparation.srvf_unit
+        return outliers.limits(self.amplitude_distances, self.phase_distances, mean_srvf)
+
     def scores(self) -> dict[str, float]:
         preparation = self.preparation
         if preparation.derivative:
             values = preparation.derivative_at(self.curves, np.linspace(0, 1, preparation.length))
         else:
             values = preparation.even(self.curves)
-        return label_free.scores(values, self.even_warps, self.ends)
+        in_gaps = preparation.in_gaps(self.curves, np.linspace(0, 1, preparation.length)[None])
+        return label_free.scores(values, self.even_warps, self.ends, in_gaps)

@@ -13,8 +13,11 @@ _LARGEST_ORDINARY = 5.0
 
 
 def spike_limit(curves: Curves) -> np.ndarray:
-    """By channel, how far from its neighbours a sample must lie to be taken for a fault."""
-    usual = np.quantile(_ranges(curves), 0.75, axis=0, method="lower")
+    """By channel, how far from its neighbours a sample must lie to be taken for a fault.
+
+    The usual range is the lower quartile, so most of the curves may have faults.
+    """
+    usual = np.quantile(_ranges(curves), 0.25, axis=0, method="lower")
     return np.where(usual > 0, _SPIKE * usual, np.finfo(float).max)
 
 

@@ -21,6 +21,7 @@ from ernbench.tables.axes import Axis
 _MAX_UPSAMPLING = 4  # of an uneven grid, on the way to an even one
 _CELLS_A_BANDWIDTH = 4  # a finer even grid would show nothing that smoothing leaves
 _LATE = 0.1  # of the template: a curve whose clock starts later than this lacks its beginning
+_FINE_GRID = 101  # the most points for sparse visits
 _REPEATS = 0.1  # of the steps beside it: a last sample this near the first is the first again
 _LONGEST_GAP = 0.25  # of a period: what may lie between the last sample and the first
 
@@ -39,12 +40,18 @@ class Timeline:
 
     @staticmethod
     def of(curves: Curves, ends: Ends, period: Any = None, bandwidth: float = 0.0) -> "Timeline":
+        """The template lasts as long as the longest curve. With open ends it covers them all,
+        where they overlap by their own clocks."""
         starts, spans = curves.extent()
+        origin, span = starts[spans.argmax(), 0], spans.max()
+        if is_on_one_clock := ends.may_cut and curves.overlap():
+            origin, span = starts.min(), (starts + spans).max() - starts.min()
+        grid = _grid(curves, span, is_on_one_clock)
         timeline = Timeline(
-            grid=curves.grid(),
-            length=_working_length(curves, bandwidth),
-            span=float(spans.max()),
-            origin=float(starts[spans.argmax(), 0]),
+            grid=grid,
+            length=_working_length(curves, grid, bandwidth),
+            span=float(span),
+            origin=float(origin),
             axis=curves.axis,
             ends_name=ends.name,
         )
@@ -76,10 +83,11 @@ class Timeline:
         return len(self.nodes) != self.length or not is_even(self.nodes)
 
     def times(self, curves: Curves) -> np.ndarray:
-        """The grid in time units: the given template's, or else those of the longest curve."""
+        """The grid in time units: the given template's, or else on the longest curve's clock."""
         starts, spans = curves.extent()
         longest = spans.argmax()
-        start, span = starts[longest, 0], self.ends.template_duration(spans.max(), self.span)
+        start = (starts - self.lags(curves))[longest, 0]
+        span = self.ends.template_duration(spans.max(), self.span)
         if self.given_extent:
             start, span = self.given_extent
         times = start + span * self.grid
@@ -115,12 +123,25 @@ class Timeline:
             return 1.0
         return self.durations(curves) / self.span
 
-    def starts_late(self, curves: Curves) -> np.ndarray:
-        """Which curves begin well into the template by their own clocks, as a column. None does
-        unless the ends are open."""
+    def lags(self, curves: Curves) -> np.ndarray:
+        """How long after the template each curve starts by its own clock, as a column. It is 0
+        unless the ends are open, and for a clock that puts the curve outside the template."""
         start, span = curves.extent()
-        delay = (start + self.windows(curves)[0] * span - self.origin) / self.span
-        return (delay > _LATE) & (delay + self.shares(curves) < 1 + _LATE)
+        lags = (start - self.origin) / self.span
+        is_inside = (lags > -_LATE) & (lags + span / self.span < 1 + _LATE)
+        return np.where(is_inside & self.ends.may_cut, start - self.origin, 0.0)
+
+    def delays(self, curves: Curves) -> np.ndarray:
+        """Where each window begins in the template by that clock, as a column."""
+        return (self.lags(curves) + self.windows(curves)[0] * curves.spans) / self.span
+
+    def starts_late(self, curves: Curves) -> np.ndarray:
+        """Which curves begin well into the template, as a column."""
+        return self.delays(curves) > _LATE
+
+    def home(self, curves: Curves) -> np.ndarray:
+        """The (n, 2) ends of the straight warps that leave the curves where they are."""
+        return (np.array([0.0, 1.0]) - self.delays(curves)) / self.shares(curves)
 
     def at(self, curves: Curves, points: np.ndarray) -> np.ndarray:
         """Each curve at (n, m) or (1, m) points of its window, as (n, channels, m)."""
@@ -138,6 +159,11 @@ class Timeline:
         if self.ends.wraps_round or self._trimmed_to(curves) is not None:
             return self.at(curves, np.linspace(0.0, 1.0, self.length)[None])
         return curves.even(self.length)
+
+    def in_gaps(self, curves: Curves, points: np.ndarray) -> np.ndarray | None:
+        """Like `at`: true where a value rests on one in a gap. None if no value was missing."""
+        gaps = curves.gaps()
+        return None if gaps is None else self.at(gaps, points) > 1e-9
 
     def on_nodes(self, even_warps: np.ndarray) -> np.ndarray:
         """A method's warps at `nodes`."""
@@ -189,12 +215,27 @@ def _repeats_its_start(curves: Curves) -> bool:
     return bool(2 * np.abs(end - first).sum() < _REPEATS * steps)
 
 
-def _working_length(curves: Curves, bandwidth: float) -> int:
+def _grid(curves: Curves, span: float, is_on_one_clock: bool) -> np.ndarray:
+    """Sparse visits get a finer grid: the times of them all, where those are few."""
+    if curves.times is None or curves.times.ndim == 1:
+        return curves.grid()
+    count = min(round((curves.longest - 1) * span / curves.spans.max()) + 1, MAX_LENGTH)
+    if not curves.are_sparse_visits():
+        return np.linspace(0.0, 1.0, count)
+    times = curves.times if is_on_one_clock else curves.times - curves.extent()[0]
+    times = np.unique(times[curves.unpadded()[:, 0]].round(12))
+    if is_on_one_clock and len(times) <= _FINE_GRID:
+        return (times - times[0]) / np.ptp(times)
+    return np.linspace(0.0, 1.0, max(count, min(len(times), _FINE_GRID)))
+
+
+def _working_length(curves: Curves, grid: np.ndarray, bandwidth: float) -> int:
     """Enough even samples to resolve an uneven grid's finer steps, or what smoothing leaves."""
-    longest = curves.longest
+    longest = len(grid)
     if curves.times is None:
         return longest
-    grid = curves.fractions(int(curves.lengths.argmax()))
+    if curves.longest == longest:
+        grid = curves.fractions(int(curves.lengths.argmax()))
     if is_even(grid):
         return longest
     fine_step = float(np.quantile(np.diff(grid), 0.05))

@@ -22,7 +22,7 @@ MAX_CHANNELS = 2_000
 def as_curves(X: Any, t: Any = None, trailing_nan: str = "auto") -> Curves:
     """Validate curves and their times, and bridge missing values.
 
-    NaN at the end of a curve is padding, unless the table has gaps elsewhere too; `trailing_nan`
+    NaN at the end of a curve is padding, unless as many curves have gaps elsewhere; `trailing_nan`
     of "padding" or "missing" settles it.
     """
     if isinstance(X, Curves):
@@ -255,11 +255,12 @@ def _check_values(curves: Curves, is_known: np.ndarray) -> None:
 def _with_trailing_nan_read(curves: Curves, is_known: np.ndarray, trailing_nan: str) -> Curves:
     """Shorter, if NaN at the end is padding."""
     trimmed = replace(curves, lengths=_last_true(is_known.any(axis=1)))
+    short = int((trimmed.lengths < curves.lengths).sum())
     if trailing_nan == "auto":
-        has_gaps = (~is_known & trimmed.unpadded()).any()
-        trailing_nan = "missing" if has_gaps else "padding"
+        with_gaps = (~is_known & trimmed.unpadded()).any(axis=(1, 2)).sum()
+        trailing_nan = "missing" if with_gaps >= max(short, 1) else "padding"
     notes = []
-    if short := int((trimmed.lengths < curves.lengths).sum()):
+    if short:
         other = "missing" if trailing_nan == "padding" else "padding"
         notes.append(
             f"NaN at the end of {counted(short, 'curve')} was read as {trailing_nan}. "

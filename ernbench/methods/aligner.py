@@ -75,6 +75,8 @@ class Aligner(OneToOneFeatureMixin, TransformerMixin, BaseAligner):
 
     def expected_timing_error(self, registration: Registration) -> float:
         """What `Alignment.check` gives: in the curves' time units, and with dates in seconds."""
+        if registration.warp_sd is not None:
+            return registration.typical_sd()
         from ernbench.methods.timing_error import simulated_error  # it loads Numba
 
         return simulated_error(registration, clone(self))

@@ -23,11 +23,14 @@ from ernbench.methods.base import BaseAligner, Learnt, Warps
 from ernbench.methods.chunked import are_equal, by_chunk, find_warps
 from ernbench.methods.landmarks import Marking
 from ernbench.methods.refinement import Refinement
+from ernbench.scores.label_free import whole_cells
+from ernbench.stats import outliers
 from ernbench.support import InputError, Unsuitable, chunks, counted, listing, thread_count, warn
 
 _ATTRIBUTE = "_ernbench_fit"
 _MONOTONE = 0.9  # the share of a curve's total change that is net change, in one that only rises
 _CURVES_FOR_HINTS = 20
+_CURVES_FOR_LIMITS = 50
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +45,7 @@ class Fit:
     sole_curve: np.ndarray | None = None  # the prepared training curve, where all were the same
     refinement: Refinement | None = None
     marking: Marking | None = None  # where there were landmarks
+    outlier_limits: list[float] | None = None  # for new curves, where the method is `robust`
 
 
 def fit_of(model: BaseAligner) -> Fit:
@@ -87,10 +91,11 @@ def fit(
     warps, node_warps = _through_landmarks(preparation, curves, warps, marking)
     aligned = _applied(preparation, curves, node_warps)
 
+    observed, in_gaps = _observed(preparation, curves, warps, node_warps)
     counts = _count_toward_the_template(warps)
     if learnt.given_template is None:
-        observed = _observed(preparation, warps, node_warps)
-        template = observed_mean(aligned[counts], observed[counts])
+        seen = observed if in_gaps is None else curves.shaped(observed[:, None] & ~in_gaps)
+        template = observed_mean(aligned[counts], seen[counts])
     else:
         nodes = preparation.on_grid(preparation.nodes[None])
         template = curves.shaped(preparation.at(learnt.given_template, nodes)[0])
@@ -107,11 +112,12 @@ def fit(
         sole_curve=sole_curve,
         refinement=refinement,
         marking=marking,
+        outlier_limits=_limits(preparation, curves, warps, mean_srvf) if model.robust else None,
     )
     set_fit(model, fitted)
-    return _registration(
-        model, curves, warps, node_warps, aligned, _hints(curves, model.derivative)
-    )
+    hints = _hints(curves, model.derivative)
+    registration = _registration(model, curves, warps, node_warps, aligned, hints)
+    return replace(registration, outlier_limits=None)
 
 
 def align(model: BaseAligner, X: Any, t: Any = None, landmarks: Any = None) -> Registration:
@@ -236,12 +242,16 @@ def _applied(preparation: Preparation, curves: Curves, node_warps: np.ndarray) -
     return curves.shaped(aligned)
 
 
-def _observed(preparation: Preparation, warps: Warps, node_warps: np.ndarray) -> np.ndarray:
-    """On the grid: where each warp points inside its curve, and the method did not object."""
-    observed = preparation.ends.observed(preparation.on_grid(node_warps))
+def _observed(
+    preparation: Preparation, curves: Curves, warps: Warps, node_warps: np.ndarray
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """On the grid: where each warp points at data and the method did not object; and, by channel,
+    where it points into a gap."""
+    on_grid = preparation.on_grid(node_warps)
+    observed, in_gaps = preparation.ends.observed(on_grid), preparation.in_gaps(curves, on_grid)
     if warps.observed is not None:
         observed &= preparation.from_even(~warps.observed) < 1e-9
-    return observed
+    return observed if in_gaps is None else observed & ~in_gaps.all(axis=1), in_gaps
 
 
 def _count_toward_the_template(warps: Warps) -> np.ndarray | slice:
@@ -251,11 +261,24 @@ def _count_toward_the_template(warps: Warps) -> np.ndarray | slice:
 
 
 def _mean_srvf(preparation: Preparation, curves: Curves, warps: np.ndarray) -> np.ndarray:
-    ends, sums = preparation.ends, []
+    ends, sums, counts = preparation.ends, [], []
     for rows in chunks(len(curves), curves.channels * preparation.length):
-        q = srvf(preparation(curves[rows]))
-        sums.append(ends.act(integral(q), warps[rows]).sum(axis=0))
-    return ends.mean_srvf(np.array(sums), warps)
+        moved = ends.act(integral(srvf(preparation(curves[rows]))), warps[rows])
+        in_gaps = preparation.in_gaps(curves[rows], warps[rows])
+        seen = 1.0 if in_gaps is None else whole_cells(~in_gaps)
+        sums.append((moved * seen).sum(axis=0))
+        counts.append((ends.coverage(warps[rows])[:, None] * seen).sum(axis=0))
+    return np.sum(sums, axis=0) / np.maximum(np.sum(counts, axis=0), 1e-9)
+
+
+def _limits(
+    preparation: Preparation, curves: Curves, warps: Warps, mean_srvf: np.ndarray
+) -> list[float]:
+    """The largest distances that are ordinary among some of the training curves."""
+    rows = np.random.RandomState(0).permutation(len(curves))[:_CURVES_FOR_LIMITS]
+    ends, unit, some = preparation.ends, preparation.srvf_unit, warps.values[rows]
+    amplitude = ends.distance(mean_srvf, srvf(preparation(curves[rows])), some)
+    return outliers.limits(amplitude * unit, ends.phase_distance(some), mean_srvf * unit)
 
 
 def _column_names(curves: Curves, preparation: Preparation) -> list[str] | None:
@@ -276,13 +299,16 @@ def _registration(
     notes = curves.notes + hints + _about_flags(curves, warps.flag_reasons)
     for note in notes:
         warn(note)
+    observed, in_gaps = _observed(fitted.preparation, curves, warps, node_warps)
     return Registration(
         curves=curves,
         preparation=fitted.preparation,
         even_warps=warps.values,
         node_warps=node_warps,
         warp_sd=None if warps.sd is None else fitted.preparation.from_even(warps.sd),
-        observed=_observed(fitted.preparation, warps, node_warps),
+        observed=observed,
+        in_gaps=in_gaps,
+        outlier_limits=fitted.outlier_limits,
         flag_reasons=warps.flag_reasons,
         aligned=aligned,
         template=np.array(fitted.template),

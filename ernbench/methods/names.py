@@ -8,8 +8,8 @@ from ernbench.methods.base import BaseAligner
 from ernbench.support import class_path
 
 _DESCRIPTIONS = {
-    "elastic": "penalised elastic registration of square-root velocity functions, refined by a "
-    "mixed model whose smoothness was estimated from the curves",
+    "elastic": "a hidden Markov model of their features, refined by a mixed model whose noise and "
+    "smoothness were estimated from the curves",
     "dpa": "elastic registration of square-root velocity functions by dynamic programming",
     "shift": "a least-squares delay of each curve",
     "affine": "a least-squares delay and uniform stretch of each curve",

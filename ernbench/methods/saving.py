@@ -14,7 +14,7 @@ from ernbench.methods.base import BaseAligner
 from ernbench.methods.fitting import Fit, fit_of, set_fit
 from ernbench.support import InputError, class_path
 
-FORMAT = 2
+FORMAT = 3
 _MOVED_AFTER_FORMAT_1 = {
     "ernbench_baselines.identity:Identity": "ernbench_baselines.controls:Identity"
 }
@@ -34,9 +34,10 @@ def save(model: BaseAligner, path: Path) -> None:
 
 
 def read(path: Path) -> dict[str, Any]:
-    """A model file's content, in today's format."""
+    """A model file's content, in today's format. Format 3 changed only what `elastic` learns, and
+    that method brings an earlier state up to date itself."""
     content = models.read(path)
-    if content.get("format") not in (1, FORMAT):
+    if content.get("format") not in range(1, FORMAT + 1):
         raise InputError(f"{path} has model format {content.get('format')}. Upgrade ernbench.")
     try:
         return _from_format_1(content) if content["format"] == 1 else content

@@ -56,14 +56,17 @@ class WithEnds(Aligner):
         return self.batch_with_ends(curves, PERIODIC if self.period else ENDS[self.ends])
 
     def batch_with_ends(self, curves: Curves, ends: Ends) -> Batch:
-        """A template with times of its own keeps them. With open ends it also keeps its duration,
-        and results lie on its grid."""
         preparation = Preparation.fit(
             curves, self.smoothing, self.derivative, self.robust, ends, self.period
         )
+        return self.for_the_template(preparation, curves).batch(curves)
+
+    def for_the_template(self, preparation: Preparation, curves: Curves) -> Preparation:
+        """A template with times of its own keeps them. With open ends it also keeps its duration,
+        and results lie on its grid."""
         given = self.given_template(preparation)
         if given is None:
-            return preparation.batch(curves)
+            return preparation
         start, span = (column.item() for column in given.extent())
         if getattr(self.template, "times", None) is not None and curves.times is not None:
             if (given.axis.kind == "date") != (preparation.axis.kind == "date"):
@@ -74,12 +77,14 @@ class WithEnds(Aligner):
         is_like_the_curves = given.longest == len(preparation.grid) and np.isclose(
             span, preparation.span
         )
-        if ends.may_cut and not is_like_the_curves:
+        if preparation.ends.may_cut and not is_like_the_curves:
             preparation = replace(preparation, grid=given.grid(), length=given.longest, span=span)
-        return preparation.batch(curves)
+        return preparation
 
     def expected_timing_error(self, registration: Registration) -> float:
         """The simulated curves are aligned to each other, and their times count samples."""
+        if registration.warp_sd is not None:
+            return super().expected_timing_error(registration)
         preparation = registration.preparation
         cells = preparation.length - 1
         options = {

@@ -4,7 +4,8 @@ import numpy as np
 
 from ernbench.geometry.ends import PINNED, Ends
 from ernbench.geometry.ends.base import variance
-from ernbench.geometry.srvf import elastic_variance, srvf
+from ernbench.geometry.ends.open import observed_mean
+from ernbench.geometry.srvf import elastic_variance, integral, srvf
 
 
 def roughness(warps: np.ndarray, ends: Ends = PINNED) -> float:
@@ -17,10 +18,15 @@ def roughness(warps: np.ndarray, ends: Ends = PINNED) -> float:
     return float(np.sqrt(squares / np.maximum(seen.sum(axis=1), 1)).mean())
 
 
-def scores(curves: np.ndarray, warps: np.ndarray, ends: Ends = PINNED) -> dict[str, float]:
-    """The variance before and after, and the scores that show how it was won."""
+def scores(
+    curves: np.ndarray, warps: np.ndarray, ends: Ends = PINNED, in_gaps: np.ndarray | None = None
+) -> dict[str, float]:
+    """The variance before and after, and the scores that show how it was won.
+
+    Values that are `in_gaps` do not count.
+    """
     q, centred = srvf(curves), ends.centre(warps)
-    return {
+    found = {
         "variance_before": variance(ends.distinct(curves)),
         "variance": ends.variance(ends.warp(curves, warps), warps),
         "centred_variance": ends.variance(ends.warp(curves, centred), centred),
@@ -30,6 +36,30 @@ def scores(curves: np.ndarray, warps: np.ndarray, ends: Ends = PINNED) -> dict[s
         "drift": float(ends.phase_distance(warps.mean(axis=0, keepdims=True))[0]),
         "roughness": roughness(warps, ends),
     }
+    if in_gaps is None:
+        return found
+
+    def seen(under: np.ndarray) -> np.ndarray:
+        return (ends.warp(in_gaps * 1.0, under) < 1e-9) & ends.observed(under)[:, None]
+
+    moved, channels = ends.act(integral(q), warps), curves.shape[1]
+    return found | {
+        "variance_before": _variance_where(curves, ~in_gaps),
+        "variance": _variance_where(ends.warp(curves, warps), seen(warps)),
+        "centred_variance": _variance_where(ends.warp(curves, centred), seen(centred)),
+        "elastic_variance_before": channels * _variance_where(q, whole_cells(~in_gaps)),
+        "elastic_variance": channels * _variance_where(moved, whole_cells(seen(warps))),
+    }
+
+
+def whole_cells(seen: np.ndarray) -> np.ndarray:
+    """Whether the samples at both ends of each cell were seen."""
+    return seen[..., 1:] & seen[..., :-1]
+
+
+def _variance_where(values: np.ndarray, seen: np.ndarray) -> float:
+    squares = np.square(values - observed_mean(values, seen))
+    return float(squares.sum(where=seen) / max(seen.sum(), 1))
 
 
 def _unless_rounding(value: float, q: np.ndarray) -> float:

@@ -11,21 +11,22 @@ _LEAST_RATIO = 1.25  # to the median: a smaller distance is no outlier, however 
 _NEGLIGIBLE = 0.03  # radians, or of the template's norm
 
 
-def are_outliers(amplitude: np.ndarray, phase: np.ndarray, template_norm: float) -> np.ndarray:
-    """From each curve's two distances. The norm is in the units of those in amplitude."""
-    return _is_far(amplitude, _NEGLIGIBLE * template_norm) | _is_far(phase, _NEGLIGIBLE)
+def limits(amplitude: np.ndarray, phase: np.ndarray, mean_srvf: np.ndarray) -> list[float]:
+    """The largest amplitude and phase distances that are ordinary among these."""
+    norm = np.sqrt(np.square(mean_srvf).sum(axis=0).mean())
+    return [_limit(amplitude, _NEGLIGIBLE * norm), _limit(phase, _NEGLIGIBLE)]
 
 
-def _is_far(distances: np.ndarray, negligible: float) -> np.ndarray:
+def _limit(distances: np.ndarray, negligible: float) -> float:
     """A one-sided test on square roots, which are nearer to normal than distances are. The spread
     comes from the upper half too, and Student's t allows for how uncertain it is."""
     n = len(distances)
     if n < _FEWEST:
-        return np.zeros(n, bool)
+        return float(np.finfo(float).max)
     roots = np.sqrt(distances)
     median = np.median(roots)
     mad = np.median(np.abs(roots - median))
     upper_mad = np.quantile(roots, 0.75) - median
     sd = _MAD_TO_SD * max(mad, upper_mad)
     limit = median + sd * stdtrit(_MAD_EFFICIENCY * n + 1, 1 - FALSE_ALARMS / 2)
-    return (roots > limit) & (distances > max(_LEAST_RATIO * median**2, negligible))
+    return float(max(limit**2, _LEAST_RATIO * median**2, negligible))

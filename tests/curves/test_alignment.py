@@ -83,3 +83,14 @@ def test_a_result_and_its_components_can_be_sent_to_another_process(X):
     components = ernbench.align(X).pca("phase")
     again = pickle.loads(pickle.dumps(components))
     assert again.transform(X) == pytest.approx(components.scores)
+
+
+def test_apply_follows_curves_that_run_the_other_way_than_the_fitted_ones(X):
+    t = np.arange(64.0)
+    result = ernbench.make("dpa").fit(X, t=t).align(X[:, ::-1], t=t[::-1])
+    assert result.apply(X[:, ::-1]) == pytest.approx(result.aligned)
+
+
+def test_curves_with_times_of_their_own_keep_those_units(X):
+    t = [30 + 0.01 * k + np.arange(64.0) / 2 for k in range(12)]
+    assert ernbench.align(X, "dpa", t).t[[0, -1]] == pytest.approx([30, 61.5], abs=0.2)

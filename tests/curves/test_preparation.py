@@ -73,5 +73,5 @@ def test_monotone_curves_get_a_hint_that_works():
 
 def test_noise_is_not_aligned_by_default():
     noisy, truth = warped(20, 150, 0, noise=0.1)
-    errors = [warp_error(truth, align(noisy, smoothing=s).warps) for s in ("auto", 0)]
+    errors = [warp_error(truth, align(noisy, "dpa", smoothing=s).warps) for s in ("auto", 0)]
     assert errors[0] < 0.15 * errors[1]

@@ -3,6 +3,7 @@ import pytest
 
 import ernbench
 from ernbench import align, make
+from ernbench.curves.validation import as_curves
 from ernbench.datasets.simulation import SHAPES
 from ernbench.support import DataNote, InputError
 from tests.measures import gap
@@ -76,3 +77,8 @@ def test_input_past_the_limits_is_refused_before_it_is_read():
         align(np.broadcast_to(0.0, (10**7, 1000)))
     with pytest.raises(ValueError, match="would fit"):
         ernbench.distances(np.zeros((30_000, 4)))
+
+
+def test_one_gap_does_not_change_how_the_padding_of_many_curves_is_read(X):
+    X[1:5, 50:] = X[0, 20] = np.nan
+    assert as_curves(X).lengths[:6].tolist() == [64, 50, 50, 50, 50, 64]

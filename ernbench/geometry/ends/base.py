@@ -172,6 +172,11 @@ class Ends(ABC):
     def centre(self, warps: np.ndarray) -> np.ndarray:
         return self.compose(warps, self.centring(warps))
 
+    def centred_on(self, warps: np.ndarray, home: np.ndarray) -> np.ndarray:
+        """`centre`, for curves that lie on the straight warps with the (n, 2) ends `home` by their
+        own clocks. A part that only one of them has stays in the template."""
+        return self.centre(warps)
+
     def centre_lines(self, lines: np.ndarray, may_stretch: bool) -> np.ndarray:
         """`centre`, for straight warps that are given by their (n, 2) ends."""
         return self.centre(lines)

@@ -1,6 +1,7 @@
 """Open ends: a warp passes 0 or 1 where the curve lacks a part of the template, and stays short of
 them where the curve has more than the template."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -58,10 +59,24 @@ class Open(Ends):
 
     def centring(self, warps: np.ndarray) -> np.ndarray:
         """Takes out the common changes of speed, and moves the template's ends to `new_extent`."""
+        return self._centring(warps, self.new_extent)
+
+    def centred_on(self, warps: np.ndarray, home: np.ndarray) -> np.ndarray:
+        def new_extent(extents: np.ndarray) -> np.ndarray:
+            """All that any curve has, but no more than the template lasts at the curves' speed."""
+            lengths = np.sort((np.diff(extents) * np.diff(home))[:, 0])[::-1]
+            length, outer = lengths[int(_OUTERMOST * len(lengths))], extents * [1, -1]
+            overhang = np.quantile(outer, _MANY, axis=0) - outer.min(axis=0) + ROUNDING
+            excess = max(-outer.min(axis=0).sum() - length, 0.0)
+            return (outer.min(axis=0) + excess * overhang / overhang.sum()) * [1, -1]
+
+        return self.compose(warps, self._centring(warps, new_extent))
+
+    def _centring(self, warps: np.ndarray, new_extent: Callable[[np.ndarray], Any]) -> np.ndarray:
         grid, extents = np.linspace(0, 1, warps.shape[1]), self.extents(warps)
         bends = w.framed(self.inside(extents), self._where_observed(warps))
         mean_bend = np.where(self.observed(warps), bends, grid).mean(axis=0)
-        start, stop = self.new_extent(self.carry(grid, mean_bend, extents))
+        start, stop = new_extent(self.carry(grid, mean_bend, extents))
         return self.carry(mean_bend, grid, start + (stop - start) * grid)
 
     def centre_lines(self, lines: np.ndarray, may_stretch: bool) -> np.ndarray:
@@ -144,9 +159,14 @@ class Open(Ends):
 
 
 def observed_mean(values: np.ndarray, observed: np.ndarray) -> np.ndarray:
-    """The mean curve, over the (n, T) points that were observed. Where none was, it is bridged."""
+    """The mean curve, over the (n, T) points that were observed. Where none was, it is bridged.
+    Each channel may have points of its own."""
     if observed.all():
         return values.mean(axis=0)
+    if observed.ndim == 3:
+        return np.array(
+            [observed_mean(values[:, c], observed[:, c]) for c in range(values.shape[1])]
+        )
     counts = observed.sum(axis=0)
     in_each_channel = observed[:, None] if values.ndim == 3 else observed
     mean = values.sum(axis=0, where=in_each_channel) / np.maximum(counts, 1)

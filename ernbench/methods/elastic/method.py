@@ -1,181 +1,219 @@
 """`elastic` as an `Aligner`."""
 
 from dataclasses import asdict, replace
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-from pydantic import Field
-from sklearn.base import clone
+from scipy.fft import dct
 
 from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Batch, Preparation
-from ernbench.geometry.dp.search import Search, choose
+from ernbench.curves.timeline import Timeline
 from ernbench.geometry.ends import OPEN, PINNED, Ends
+from ernbench.geometry.ends.periodic import closes
 from ernbench.geometry.srvf import srvf
-from ernbench.geometry.warps import compose, framed, identity, resample, unframed
-from ernbench.methods import fitting, landmarks
+from ernbench.geometry.warps import identity, resample
+from ernbench.methods import fitting
 from ernbench.methods.base import Learnt, Warps
-from ernbench.methods.elastic import choosing, estimator, placing
-from ernbench.methods.elastic.choosing import EndsFit
-from ernbench.methods.elastic.estimator import Estimate
-from ernbench.methods.elastic.loosening import Loosened
-from ernbench.methods.elastic.placing import Placer
-from ernbench.methods.elastic.sample import Sample, Shown
-from ernbench.methods.elastic.searching import Searcher
+from ernbench.methods.elastic import kinds_of_ends, model
+from ernbench.methods.elastic.lattice import BAND
+from ernbench.methods.elastic.levels import Level
+from ernbench.methods.elastic.limits import Limits
+from ernbench.methods.elastic.mixed import NOISE_FLOOR
+from ernbench.methods.elastic.model import Model
+from ernbench.methods.elastic.samples import Samples
 from ernbench.methods.options import NonNegative
-from ernbench.methods.pins import Pins
 from ernbench.methods.saving import from_dict
 from ernbench.methods.srvf_search import SearchOptions
-from ernbench.support import thread_count
 
-_WORKING_LENGTHS, _CELLS_A_BANDWIDTH = (256, 32_768), 2.0
-_MOST_CURVES, _FEWEST_CURVES, _MOST_VALUES = 150, 12, 1 << 17  # from which the model is learnt
-_TO_CHOOSE_ENDS = 40  # curves
-_EXACT_UP_TO = 400  # samples
-_CHOICES = {
-    "none": "The set as a whole gave no evidence of differences in timing.",
-    "slight": "The evidence favoured slight warps, which keep each feature near where it was.",
-    "free": "The evidence favoured free warps.",
-    "loose": "The evidence favoured free warps, and large ones.",
-}
+_WORKING_LENGTHS = 128, 32_768
+_FEWEST_CURVES, _MOST_CURVES = 12, 100  # from which the model is learnt
+_SOME_CURVES = 24  # enough to choose the ends and the working length
+_MOST_VALUES = 1 << 16  # from which the model is learnt
 
 
 class Elastic(SearchOptions):
-    """Decides from the curves how much smoothing and how much warping they support.
+    """Learns from the curves what their features are worth, and how much warping they support.
 
     It takes the options of `dpa`, and needs none. `penalty` adds to the resistance that it chooses,
     and a number for `smoothing` hides finer detail from it altogether.
     """
 
-    max_step: Annotated[int, Field(ge=1, le=16)] = 5
     tol: NonNegative = 0.05
     ends: Literal["auto", "pinned", "open", "periodic"] = "auto"
 
     possible_ends = ("auto", "pinned", "open", "periodic")
     robust = True
-    chunk_values = 1 << 13
+    chunk_values = 1 << 14
+
+    if TYPE_CHECKING:  # and so not an option
+        model_: Model | None = None
 
     def training_batch(self, curves: Curves) -> Batch:
         if self.ends != "auto" or self.period:
             return super().training_batch(curves)
+        if curves.landmarks is None and curves.are_sparse_visits() and curves.overlap():
+            return self.batch_with_ends(curves, OPEN)
         pinned = self.batch_with_ends(curves, PINNED)
-        if pinned.curves.landmarks is not None:
+        too_few = self.template is None and len(curves) < 3
+        if too_few or curves.landmarks is not None or pinned.preparation.length < 8:
             return pinned
-        batches, given = {PINNED: pinned}, self.given_template(pinned.preparation)
+        order = np.random.RandomState(0).permutation(len(curves))[:_SOME_CURVES]
+        some = curves[np.union1d(order, [curves.spans.argmin(), curves.spans.argmax()])]
 
-        def read(ends: Ends) -> EndsFit:
-            batch = batches[ends] = batches.get(ends) or self.batch_with_ends(curves, ends)
-            return clone(self)._reading(batch.drawn(_TO_CHOOSE_ENDS))
+        def read(ends: Ends) -> tuple[Samples, Samples | None]:
+            preparation = replace(pinned.preparation, **vars(Timeline.of(some, ends)))
+            preparation = self.for_the_template(preparation, some)
+            given, length = self.given_template(preparation), kinds_of_ends.POINTS
+            samples = self._samples(some, preparation, length)
+            return samples, None if given is None else self._samples(given, preparation, length)
 
-        return batches[choosing.choose(pinned, pinned.preparation(given) if given else None, read)]
+        is_closed = closes(some.even(some.longest) * pinned.preparation.weight)
+        shares = (some.spans / some.spans.max())[:, 0]
+        ends = kinds_of_ends.choose(read, is_closed, shares, self._limits())
+        return pinned if ends is PINNED else self.batch_with_ends(curves, ends)
 
     def learn_batch(self, batch: Batch, y: np.ndarray | None) -> Learnt:
-        preparation, some = batch.preparation, _some_of(batch)
-        searcher = replace(self._searcher(preparation), threads=thread_count(self.n_jobs))
-        template, given = None, None
-        if (curve := self.given_template(preparation)) is not None:
-            template, given = srvf(preparation(curve))[0], self._shown(preparation.batch(curve))
-            searcher = replace(searcher, given=given.sample())
-        self.estimate_: Estimate | None = None
-        self.placer_: Placer | None = None
-        shown, placed = self._shown(some), None
-        if preparation.ends is not PINNED and preparation.length > 2:
-            self.placer_, placed = placing.learn(self._coarse_search(some), shown, given)
-        if batch.marks is not None and placed:
-            self.places_ = landmarks.places(some.marks, placed.whole, shown.ends, placed.grid)
-        elif batch.marks is not None:
-            self.places_ = self.landmark_places(batch, template)
-        if preparation.length > 2:  # two samples have no warp but one
-            sample = self._framed(some, shown, placed)[0]
-            self.estimate_, self.history_ = estimator.learn(searcher, sample)
-        return Learnt(template, curve, _CHOICES[self._freedom])
+        preparation = batch.preparation
+        length = _working_length(batch.drawn(_SOME_CURVES).curves, preparation)
+        count = np.clip(
+            _MOST_VALUES // (batch.curves.channels * length), _FEWEST_CURVES, _MOST_CURVES
+        )
+        curves = batch.drawn(int(count)).curves
+        self._learn(curves, preparation, length, self.given_template(preparation))
+        choices = "The evidence favoured free warps."
+        if not self._has_timing:
+            choices = "The set as a whole gave no evidence of differences in timing."
+        given = self.given_template(preparation)
+        return Learnt(None if given is None else srvf(preparation(given))[0], given, choices)
 
     def find_batch_warps(self, batch: Batch) -> Warps:
         n, _, length = batch.values.shape
-        if self.estimate_ is None:
-            return Warps(identity(n, length))
-        shown, placer, search = self._shown(batch), self.placer_, self._coarse_search(batch)
-        placed = placer.roughly(search, shown) if placer else None
-        sample, frames = self._framed(batch, shown, placed)
-        warps, odd = estimator.align(self._searcher(batch.preparation), self.estimate_, sample)
-        if frames is not None:
-            warps = compose(frames, warps)
-        if placer and batch.marks is None:
-            warps = placer.loosened(search, shown, warps, self.estimate_)
-            warps[odd] = (identity(*warps.shape) / batch.shares)[odd]
-        reasons = np.where(odd, "blank or unlike the rest", "")
-        return Warps(self.limited(batch, resample(warps, length)), flag_reasons=reasons)
+        if self.model_ is None:
+            return Warps(identity(n, length), np.zeros((n, length)))
+        found = self._estimate(batch.curves, batch.preparation)
+        warps, variances = resample(found.warps, length), resample(found.variances, length)
+        if batch.preparation.ends.may_cut and batch.marks is None and self.max_shift is None:
+            warps = _uncut(warps, np.maximum(4 * np.sqrt(variances[:, [0, -1]]), 0.5 / length))
+        is_still = np.abs(warps - identity(1, length)).max(axis=1) < 1e-12
+        warps[is_still] = identity(1, length)
+        return Warps(warps, np.sqrt(variances), flag_reasons=found.flag_reasons)
 
     def distance(self, X: Any, t: Any = None) -> np.ndarray:
         """The amplitude distance to the template."""
         return fitting.align(self, X, t).amplitude_distances
 
+    def score(self, X: Any, y: Any = None) -> float:
+        """The mean marginal log-likelihood of X's samples. Warps that match noise lower it."""
+
+        def of_batch(batch: Batch) -> np.ndarray:
+            if self.model_ is None:
+                return np.zeros(len(batch.values))
+            weight = batch.preparation.weight
+            return (
+                self._estimate(batch.curves, batch.preparation, True).evidence
+                + np.log(weight[weight > 0]).mean()
+            )
+
+        return float(fitting.over_chunks(self, of_batch, fitting.read(self, X)).mean())
+
     def details(self) -> dict[str, Any]:
-        return {**super().details(), "warping": self._freedom, "iterations": self.n_iter_}
+        warping = "free" if self._has_timing else "none"
+        return {**super().details(), "warping": warping, "iterations": self.n_iter_}
 
     def state(self) -> dict[str, Any]:
-        parts = {"estimate_": self.estimate_, "placer_": self.placer_}
-        return super().state() | {name: part and asdict(part) for name, part in parts.items()}
+        return super().state() | {"model_": self.model_ and asdict(self.model_)}
 
     def restore(self, state: dict[str, Any]) -> None:
+        if "model_" not in state:
+            return self._restore_format_2(state)
         super().restore(state)
-        self.estimate_ = state["estimate_"] and from_dict(Estimate, state["estimate_"])
-        self.placer_ = state["placer_"] and from_dict(Placer, state["placer_"])
+        if stored := state["model_"]:
+            levels = [Level(**level) for level in stored["levels"]]
+            self.model_ = replace(from_dict(Model, stored | {"levels": []}), levels=levels)
+
+    def _restore_format_2(self, state: dict[str, Any]) -> None:
+        """That estimator is gone, so a model is learnt from copies of the stored template."""
+        fitted = fitting.fit_of(self)
+        preparation, template = fitted.preparation, fitted.preparation.read(fitted.template[None])
+        copies = _copies(template, state["estimate_"]["left"] if state["estimate_"] else 0.0)
+        self._learn(copies, preparation, _working_length(template, preparation), template)
+        self.history_ = state["history_"]
+        if self.model_ and fitted.marking:
+            self.model_ = replace(self.model_, places=fitted.marking.places)
 
     @property
-    def _freedom(self) -> str:
-        return self.estimate_.freedom if self.estimate_ else "none"
+    def _has_timing(self) -> bool:
+        return self.model_ is not None and self.model_.chance >= 0.5
 
-    def _reading(self, batch: Batch) -> EndsFit:
-        """Learn from the curves, and say how well that explains them."""
-        ends, given = batch.preparation.ends, self.learn_batch(batch, None).given_template
-        warps = ends.checked(self.find_batch_warps(batch).values, batch.values.shape[::2])
-        shape = ends.level_mean(ends.warp(batch.values, warps), warps)
-        shape = batch.preparation(given)[0] if given else shape
-        return EndsFit.of(batch.values, warps, ends, shape, np.ravel(batch.shares))
+    def _limits(self) -> Limits:
+        return Limits(self.max_step, self.penalty, self.search == "exact", self.max_iter, self.tol)
 
-    def _searcher(self, preparation: Preparation) -> Searcher:
-        is_long = self.search == "auto" and _working_length(preparation) > _EXACT_UP_TO
-        kind = choose("multiscale" if is_long else self.search, _working_length(preparation))
-        return Searcher(
-            replace(self.search_for(preparation, kind), ends=PINNED), self.max_iter, self.tol
+    def _samples(self, curves: Curves, preparation: Preparation, length: int) -> Samples:
+        max_shift = (
+            np.inf
+            if self.max_shift is None
+            else self.shift_limit(preparation) * preparation.span * preparation.reach
         )
+        return Samples.of(curves, preparation, length, self.smoothing in ("auto", 0), max_shift)
 
-    def _coarse_search(self, batch: Batch) -> Search:
-        return self.batch_search(batch, "multiscale")
+    def _learn(
+        self, curves: Curves, preparation: Preparation, length: int, template: Curves | None
+    ) -> None:
+        self.model_ = None
+        if length > 2:  # two samples have no warp but one
+            samples = self._samples(curves, preparation, length)
+            given = None if template is None else self._samples(template, preparation, length)
+            raw = (
+                Samples.of(curves, preparation, length)
+                if self.smoothing not in ("auto", 0)
+                else None
+            )
+            self.model_, self.history_ = model.learn(samples, given, length, self._limits(), raw)
 
-    def _shown(self, batch: Batch) -> Shown:
-        preparation, length = batch.preparation, _working_length(batch.preparation)
-        smoothed = curves = preparation.ends.shortened(batch.values, length)
-        if preparation.bandwidth and self.smoothing == "auto":
-            unsmoothed = replace(preparation, bandwidth=0.0)(batch.curves)
-            curves = preparation.ends.shortened(unsmoothed, length)
-        return Shown(curves, smoothed, preparation.bandwidth, preparation.ends)
-
-    def _framed(
-        self, batch: Batch, shown: Shown, placed: Loosened | None
-    ) -> tuple[Sample, np.ndarray | None]:
-        """The curves with pinned ends, and the frames that gave them those if they had others."""
-        marks, ends, length = batch.marks, shown.ends, shown.curves.shape[2]
-        if placed is None:
-            pins = None if marks is None else Pins.straight(marks, self.places_, length)
-            return shown.sample()._replace(pins=pins), None
-        whole = placed.whole if marks is None else ends.through(placed.whole, self.places_, marks)
-        frames, inside = framed(whole, identity(1, length)), unframed(whole)
-        pins = None if marks is None else Pins.of(inside, marks, self.places_, ends)
-        sample = shown.framed(frames, placed.expected(inside)).sample()
-        extents = OPEN.extents(frames) if ends is OPEN else None
-        return sample._replace(extents=extents, pins=pins), frames
-
-
-def _some_of(batch: Batch) -> Batch:
-    """Enough curves to learn the model from."""
-    width = batch.curves.channels * _working_length(batch.preparation)
-    return batch.drawn(int(np.clip(_MOST_VALUES // width, _FEWEST_CURVES, _MOST_CURVES)))
+    def _estimate(
+        self, curves: Curves, preparation: Preparation, scores: bool = False
+    ) -> model.Estimate:
+        assert self.model_
+        samples = self._samples(curves, preparation, self.model_.length)
+        raw = (
+            Samples.of(curves, preparation, self.model_.length)
+            if scores and self.model_.raw
+            else None
+        )
+        return model.align(self.model_, samples, self._limits(), raw)
 
 
-def _working_length(preparation: Preparation) -> int:
-    """Detail far finer than the smoothing is noise, which a search could only be misled by."""
-    needed = _CELLS_A_BANDWIDTH / preparation.bandwidth if preparation.bandwidth else np.inf
-    needed = int(np.clip(needed, *_WORKING_LENGTHS))
-    return needed if 1.5 * needed <= preparation.length else preparation.length
+def _working_length(curves: Curves, preparation: Preparation) -> int:
+    """The points of the template: about as many as a usual curve has samples, and no more than the
+    finest detail needs that smoothing leaves. Closer samples are averaged."""
+    density = np.median(curves.counts()[:, None] / preparation.shares(curves))
+    length = min(preparation.length, max(int(1.4 * density), BAND))
+    if length < 1.5 * _WORKING_LENGTHS[0]:
+        return length
+    values = preparation(curves)
+    power = np.square(dct(values - values[..., :1])[..., 1:]).sum(axis=(0, 1))
+    half_waves = np.searchsorted(np.cumsum(power), (1 - NOISE_FLOOR) * power.sum())
+    needed = int(
+        np.clip(min(4 * half_waves, 2 / (preparation.bandwidth + 1e-9)), *_WORKING_LENGTHS)
+    )
+    return needed if 1.5 * needed <= length else length
+
+
+def _uncut(warps: np.ndarray, doubts: np.ndarray) -> np.ndarray:
+    """Open warps that meet an end of the template where they miss it by less than its (n, 2) doubt.
+    Only the tenth of the warp next to that end changes."""
+    misses = warps[:, [0, -1]] - [0, 1]
+    misses *= np.abs(misses) < np.minimum(doubts, 0.03)
+    near_start = np.maximum(1 - np.linspace(0, 10, warps.shape[1]), 0)
+    return np.maximum.accumulate(warps - misses @ [near_start, near_start[::-1]], axis=1)
+
+
+def _copies(template: Curves, noise: float) -> Curves:
+    """Under smooth warps of the usual size, and with this share of its variance as noise."""
+    rng, grid, orders = np.random.RandomState(0), template.grid(), np.arange(1, 4)[:, None]
+    waves = np.sin(np.pi * orders * grid) / orders**2
+    copies = template[np.zeros(_SOME_CURVES, int)]
+    values = copies.at((grid + rng.normal(0, 0.04, (_SOME_CURVES, 3)) @ waves).clip(0, 1))
+    sd = np.sqrt(noise) * template.values.std(axis=2, keepdims=True)
+    return replace(copies, values=values + sd * rng.normal(size=values.shape))

@@ -1,7 +1,13 @@
-"""What warps are likely: a Gaussian prior on their displacement δ = γ − t at evenly spaced knots.
+"""What warps are likely, and their posterior given a quadratic log-likelihood.
 
-Its precision is `stretch`·Σ(Δδ)² + `bend`·Σ(Δ²δ)², with δ = 0 at both ends. That matrix has five
-diagonals, so the cost is linear in the number of knots.
+A warp at evenly spaced knots is a straight line from a to b, plus a displacement δ that is 0 at
+both ends. δ has a Gaussian prior with precision stretch·Σ(Δδ)² + bend·Σ(Δ²δ)². That matrix has
+five diagonals, so the cost is linear in the number of knots.
+
+Three rules may hold for the line: the curve starts where its clock says, it stops with the
+template, and it runs at the template's speed. Pinned ends make all three hold, and periodic ends
+the last. Otherwise each has a heavy-tailed prior, which makes it hold where the curve nearly
+keeps it.
 """
 
 from dataclasses import dataclass
@@ -9,140 +15,185 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ernbench.geometry.compiling import compiler
-from ernbench.methods.elastic.knots import count_pieces
+from ernbench.geometry.ends import Ends
+from ernbench.methods.elastic.filters import FREEDOM, compiled
 
-_FREEDOM = 3.0  # each curve has a scale of its own, as under Student's t, so a few may move far
-_UPDATES = 2
-_FIRST_BEND = 0.05  # of the span: before anything is learnt, warps are smooth below this length
-
-_compiled = compiler()
+_FIRMNESS = 4.0  # a rule is broken only where the curve misses it by several standard errors
+_NEARLY = 0.001  # of the window: how well a rule holds, where it does
+_FIRST_BEND = 0.1  # of the window: before anything is learnt, warps are smooth below this length
 
 
 class Posterior(NamedTuple):
-    shifts: np.ndarray  # (n, knots): the most likely displacement at each inner knot
+    warps: np.ndarray  # (n, knots): the most likely ones
     variances: np.ndarray  # (n, knots)
-    complexity: float  # what a curve's warp takes from the log-evidence, on average
+    scales: np.ndarray  # (n,): the precision of each curve's prior, over the usual one
+    slack: np.ndarray  # (n, 3): the variance of each rule's prior
+    complexity: np.ndarray  # (n,): what the freedom to warp takes from the log-evidence
+    energy: np.ndarray  # (2,): the curves' stretching and bending, each times its weight
+    freedom: np.ndarray  # (2,): the degrees of freedom that those take
 
 
 @dataclass(frozen=True)
 class Prior:
-    stretch: float
-    bend: float
+    weights: np.ndarray  # stretch and bend
 
     @classmethod
-    def of_size(cls, mean_square: float, length: int) -> "Prior":
+    def of_size(cls, mean_square: float, knots: int) -> "Prior":
         """A first guess, for warps whose displacement has this mean square."""
-        pieces = count_pieces(length - 1)
-        stretch = pieces / max(12 * mean_square, 1e-9)
-        return cls(stretch, stretch * (_FIRST_BEND * pieces) ** 2)
+        stretch = knots / max(12 * mean_square, 1e-9)
+        return cls(stretch * np.array([1, (_FIRST_BEND * knots) ** 2]))
 
-    def learn(self, information: np.ndarray, pull: np.ndarray) -> tuple[Posterior, "Prior"]:
-        """Combine the prior with each curve's log-likelihood, pull·δ − information·δ²/2.
+    def updated(self, posterior: Posterior) -> "Prior":
+        """A step toward the largest marginal likelihood, by the update of Fellner and Schall: a
+        weight is multiplied by its degrees of freedom over its energy."""
+        factors = (posterior.freedom + 1e-9) / (posterior.energy + 1e-9)
+        return Prior(self.weights * factors.clip(0.1, 10))
 
-        Both weights also move toward the largest marginal likelihood, by the update of Fellner and
-        Schall: each becomes its degrees of freedom over its sum of squares.
+    def posterior(
+        self,
+        information: np.ndarray,
+        pull: np.ndarray,
+        before: Posterior,
+        home: np.ndarray,
+        ends: Ends,
+        resistance: float,
+    ) -> Posterior:
+        """Under the log-likelihood pull·γ − information·γ²/2, at the knots of each warp γ.
+
+        `resistance`, times a curve's mean information, is a further weight on its stretching.
         """
-        weights = np.array([self.stretch, self.bend])
-        posterior = Posterior(*_posterior(information, pull, weights, 0.0, True))
-        return posterior, Prior(*weights.tolist())
-
-    def solve(self, information: np.ndarray, pulls: np.ndarray) -> np.ndarray:
-        """The most likely δ under each of several (n, pulls, knots) pulls, at the usual scale."""
-        repeated = np.repeat(information, pulls.shape[1], axis=0)
-        weights = np.tile([self.stretch, self.bend], (len(repeated), 1))
-        flat = np.ascontiguousarray(pulls).reshape(repeated.shape)
-        return _solve(repeated, flat, weights)[0].reshape(pulls.shape)
-
-    def most_likely(
-        self, information: np.ndarray, pull: np.ndarray, resistance: float
-    ) -> np.ndarray:
-        """`resistance`, times a curve's mean information, is a further weight on its stretching."""
-        weights = np.array([self.stretch, self.bend])
-        return _posterior(information, pull, weights, float(resistance), False)[0]
+        scales = before.scales / (before.warps[:, -1] - before.warps[:, 0]) ** 2
+        added = resistance * information.mean(axis=1)
+        warps, variances, rules, complexity, energy, freedom = _posteriors(
+            information, pull, self.weights, scales, added, before.slack, _wanted(home)
+        )
+        slack = _are_soft(ends) * (rules / _FIRMNESS + _NEARLY**2)
+        scales = (FREEDOM + freedom.sum(axis=1)) / (FREEDOM + energy.sum(axis=1) / before.scales)
+        energy = scales / before.scales @ energy
+        return Posterior(warps, variances, scales, slack, complexity, energy, freedom.sum(axis=0))
 
 
-@_compiled
-def _posterior(
-    information: np.ndarray, pull: np.ndarray, weights: np.ndarray, resistance: float, learn: bool
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """To learn is to update `weights` in place."""
+def starting_at(warps: np.ndarray, home: np.ndarray, ends: Ends) -> Posterior:
+    """What stands for the posterior before the first step."""
+    n, knots = warps.shape
+    errors = np.c_[warps[:, 0], warps[:, -1], warps[:, -1] - warps[:, 0]] - _wanted(home)
+    slack, nothing = _are_soft(ends) * (errors**2 + _NEARLY**2), np.zeros(2)
+    return Posterior(warps, np.zeros((n, knots)), np.ones(n), slack, np.zeros(n), nothing, nothing)
+
+
+def _wanted(home: np.ndarray) -> np.ndarray:
+    """a, b and b − a, as the rules would have them."""
+    return np.column_stack([home[:, 0], np.ones(len(home)), home[:, 1] - home[:, 0]])
+
+
+def _are_soft(ends: Ends) -> np.ndarray:
+    return np.array([ends.may_move, ends.may_move, ends.may_cut])
+
+
+@compiled
+def _posteriors(
+    information: np.ndarray,
+    pull: np.ndarray,
+    weights: np.ndarray,
+    scales: np.ndarray,
+    added: np.ndarray,
+    slack: np.ndarray,
+    wanted: np.ndarray,
+) -> tuple[np.ndarray, ...]:
+    """δ is solved for under the pull and under a change of each end, which leaves two equations
+    for the ends (a Schur complement)."""
     n, knots = information.shape
-    sines, scales, own = np.empty(knots), np.zeros(n) + 1, np.empty((n, 2))
-    for k in range(knots):  # the eigenvalues of Σ(Δδ)²; those of Σ(Δ²δ)² are their squares
-        sines[k] = 4 * np.sin(np.pi * (k + 1) / (2 * knots + 2)) ** 2
-    for update in range(_UPDATES + 1):
-        for i in range(n):
-            own[i, 0] = scales[i] * weights[0] + resistance * information[i].sum() / knots
-            own[i, 1] = scales[i] * weights[1]
-        shifts, variances, squares, traces, log_pivots = _solve(information, pull, own)
-        if update == _UPDATES:
-            break
-        of_stretch = 0.0  # the prior's degrees of freedom that belong to the first weight
-        for k in range(knots):
-            of_stretch += weights[0] / (weights[0] + weights[1] * sines[k])
-        freedom, energy = np.zeros(2), np.zeros(2) + 1e-12
-        for i in range(n):
-            first = max(of_stretch - traces[i, 0] * weights[0] * scales[i], 1e-9)
-            second = max(knots - of_stretch - traces[i, 1] * weights[1] * scales[i], 1e-9)
-            cost = squares[i, 0] * weights[0], squares[i, 1] * weights[1]
-            scales[i] = (_FREEDOM + first + second) / (_FREEDOM + cost[0] + cost[1])
-            for part, used in enumerate((first, second)):
-                freedom[part] += used * max(n - 1, 1) / n
-                energy[part] += scales[i] * cost[part]
-        for part in range(2 if learn else 0):
-            weights[part] *= min(max(freedom[part] / energy[part], 0.1), 10.0)
-    total = log_pivots
+    warps, variances, rules = np.empty((n, knots)), np.empty((n, knots)), np.empty((n, 3))
+    energy, freedom, complexity = np.zeros((n, 2)), np.zeros((n, 2)), np.zeros(n)
+    along = np.arange(knots) / (knots - 1)
+    sides, inverse = np.zeros((3, knots + 2)), np.zeros((3, knots + 2))
+    log_prior = _solve(weights[0], weights[1], np.zeros(knots), sides, inverse)
+    usual = weights * _traces(inverse)
     for i in range(n):
-        total += squares[i, 0] * own[i, 0] + squares[i, 1] * own[i, 1] - knots * np.log(scales[i])
-    for k in range(knots):
-        total -= n * np.log(sines[k] * (weights[0] + weights[1] * sines[k]))
-    return shifts, variances, total / (2 * n)
+        own = scales[i] * weights
+        own[0] += added[i]
+        for k in range(knots):
+            sides[0, k], sides[1, k] = (
+                information[i, k] * (1 - along[k]),
+                information[i, k] * along[k],
+            )
+            sides[2, k] = pull[i, k]
+        log_posterior = _solve(own[0], own[1], information[i], sides, inverse)
+        freedom[i] = np.maximum(usual - own * _traces(inverse), 0.0)
+        w0, w1, w2 = 1 / (slack[i, 0] + 1e-16), 1 / (slack[i, 1] + 1e-16), 1 / (slack[i, 2] + 1e-16)
+        aa = ab = bb = toward_a = toward_b = 0.0
+        for k in range(knots):  # what is left of a change at each end, once δ has made up for it
+            left_a, left_b = 1 - along[k] - sides[0, k], along[k] - sides[1, k]
+            aa += information[i, k] * (1 - along[k]) * left_a
+            ab += information[i, k] * (1 - along[k]) * left_b
+            bb += information[i, k] * along[k] * left_b
+            toward_a += pull[i, k] * left_a
+            toward_b += pull[i, k] * left_b
+        # In terms of a and of the slope v = b − a, which stay apart where one rule is exact
+        pa, pav, pv = aa + 2 * ab + bb + w0 + w1, ab + bb + w1, bb + w1 + w2
+        ta = toward_a + toward_b + w0 * wanted[i, 0] + w1 * wanted[i, 1]
+        tv = toward_b + w1 * wanted[i, 1] + w2 * wanted[i, 2]
+        determinant = pa * pv - pav * pav
+        ca, cav, cv = pv / determinant, -pav / determinant, pa / determinant
+        a, v = ca * ta + cav * tv, cav * ta + cv * tv
+        errors = a - wanted[i, 0], a + v - wanted[i, 1], v - wanted[i, 2]
+        rules[i] = errors[0] ** 2 + ca, errors[1] ** 2 + ca + 2 * cav + cv, errors[2] ** 2 + cv
+        delta = sides[2]
+        for k in range(knots):
+            delta[k] -= a * sides[0, k] + (a + v) * sides[1, k]
+            by_a, by_v = 1 - sides[0, k] - sides[1, k], along[k] - sides[1, k]
+            warps[i, k] = a + v * along[k] + delta[k]
+            variances[i, k] = inverse[0, k] + by_a * (ca * by_a + 2 * cav * by_v) + cv * by_v**2
+        for k in range(knots - 1):
+            energy[i, 0] += own[0] * (delta[k + 1] - delta[k]) ** 2
+            energy[i, 1] += own[1] * (delta[k + 1] - 2 * delta[k] + delta[k - 1]) ** 2 * (k > 0)
+        complexity[i] = (
+            log_posterior
+            - log_prior
+            - (knots - 2) * np.log(scales[i])
+            + energy[i].sum()
+            + np.log(determinant / (w0 * w1 + w0 * w2 + w1 * w2))
+            + w0 * errors[0] ** 2
+            + w1 * errors[1] ** 2
+            + w2 * errors[2] ** 2
+        ) / 2
+    return warps, variances, rules, complexity, energy, freedom
 
 
-@_compiled
+@compiled
 def _solve(
-    information: np.ndarray, pull: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, float]:
-    """For each curve: the posterior's mean and variances, the mean's two sums of squares, and what
-    the posterior's spread adds to each of those. Last, the sum of the precisions' log-determinants.
+    stretch: float, bend: float, information: np.ndarray, sides: np.ndarray, inverse: np.ndarray
+) -> float:
+    """Solve for each row of `sides` in place, and return the precision's log-determinant.
 
-    The precision is factored as L·D·Lᵀ, and Takahashi's recursion gives the band of its inverse.
-    The work arrays end in two zeros, which also serve as the entries at −1 and −2.
+    The precision is factored as L·D·Lᵀ, and Takahashi's recursion gives the three diagonals of its
+    `inverse`. All these are 0 at both end knots, and past them.
     """
-    n, knots = information.shape
-    shifts, variances = np.empty((n, knots)), np.empty((n, knots))
-    squares, traces = np.zeros((n, 2)), np.zeros((n, 2))
-    work, log_pivots = np.zeros((6, knots + 2)), 0.0
-    pivot, below, two_below, x, own, with_next = (
-        work[0],
-        work[1],
-        work[2],
-        work[3],
-        work[4],
-        work[5],
-    )
-    for i in range(n):
-        stretch, bend = weights[i, 0], weights[i, 1]
-        for k in range(knots):
-            bends = 6 - (k == 0) - (k == knots - 1)
-            pivot[k] = information[i, k] + 2 * stretch + bends * bend
-            pivot[k] -= below[k - 1] ** 2 * pivot[k - 1] + two_below[k - 2] ** 2 * pivot[k - 2]
-            beside = -stretch - 4 * bend - two_below[k - 1] * below[k - 1] * pivot[k - 1]
-            below[k] = beside / pivot[k] if k < knots - 1 else 0.0
-            two_below[k] = bend / pivot[k] if k < knots - 2 else 0.0
-            x[k] = pull[i, k] - below[k - 1] * x[k - 1] - two_below[k - 2] * x[k - 2]
-        for k in range(knots - 1, -1, -1):
-            x[k] = x[k] / pivot[k] - below[k] * x[k + 1] - two_below[k] * x[k + 2]
-            with_next[k] = -below[k] * own[k + 1] - two_below[k] * with_next[k + 1]
-            with_second = -below[k] * with_next[k + 1] - two_below[k] * own[k + 2]
-            own[k] = 1 / pivot[k] - below[k] * with_next[k] - two_below[k] * with_second
-            bends = 6 - (k == 0) - (k == knots - 1)
-            traces[i, 0] += 2 * own[k] - 2 * with_next[k]
-            traces[i, 1] += bends * own[k] - 8 * with_next[k] + 2 * with_second
-        for k in range(knots):
-            log_pivots += np.log(pivot[k])
-            shifts[i, k], variances[i, k] = x[k], own[k]
-            squares[i, 0] += (x[k + 1] - x[k]) ** 2 + (k == 0) * x[0] ** 2
-            squares[i, 1] += (x[k + 1] - 2 * x[k] + x[k - 1]) ** 2
-    return shifts, variances, squares, traces, log_pivots
+    last = len(information) - 1
+    pivot, below, two_below = np.zeros(last + 3), np.zeros(last + 3), np.zeros(last + 3)
+    sides[:, 0] = sides[:, last] = log_determinant = 0.0
+    for k in range(1, last):
+        pivot[k] = information[k] + 2 * stretch + (4 + (k > 1) + (k < last - 1)) * bend
+        pivot[k] -= below[k - 1] ** 2 * pivot[k - 1] + two_below[k - 2] ** 2 * pivot[k - 2]
+        beside = -stretch - 4 * bend - two_below[k - 1] * below[k - 1] * pivot[k - 1]
+        below[k] = beside / pivot[k] * (k < last - 1)
+        two_below[k] = bend / pivot[k] * (k < last - 2)
+        log_determinant += np.log(pivot[k])
+        for x in range(len(sides)):
+            sides[x, k] -= below[k - 1] * sides[x, k - 1] + two_below[k - 2] * sides[x, k - 2]
+    for k in range(last - 1, 0, -1):
+        for x in range(len(sides)):
+            sides[x, k] = (
+                sides[x, k] / pivot[k] - below[k] * sides[x, k + 1] - two_below[k] * sides[x, k + 2]
+            )
+        inverse[1, k] = -below[k] * inverse[0, k + 1] - two_below[k] * inverse[1, k + 1]
+        inverse[2, k] = -below[k] * inverse[1, k + 1] - two_below[k] * inverse[0, k + 2]
+        inverse[0, k] = 1 / pivot[k] - below[k] * inverse[1, k] - two_below[k] * inverse[2, k]
+    return log_determinant
+
+
+@compiled
+def _traces(inverse: np.ndarray) -> np.ndarray:
+    """The expected Σ(Δδ)² and Σ(Δ²δ)² of a δ that has this covariance."""
+    own, beside, at_ends = inverse[0].sum(), inverse[1].sum(), inverse[0, 1] + inverse[0, -4]
+    return np.array([2 * (own - beside), 6 * own - at_ends - 8 * beside + 2 * inverse[2].sum()])

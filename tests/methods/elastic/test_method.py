@@ -23,31 +23,31 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
 LANDMARK_BOUNDS = {  # about 15% above the errors, which are 1 for curves that are left alone
-    "ecg-ii-window": 0.40,
-    "ecg-v2-window": 0.74,
-    "ecg-v5-window": 0.46,
+    "ecg-ii-window": 0.39,
+    "ecg-v2-window": 0.66,
+    "ecg-v5-window": 0.39,
     "ecg-i-cycle": 0.63,
-    "ecg-ii-cycle": 0.55,
-    "ecg-v2-cycle": 0.95,
+    "ecg-ii-cycle": 0.49,
+    "ecg-v2-cycle": 0.76,
     "gait-acc": 0.15,
     "gait-gyr": 0.15,
     "gait-six": 0.15,
-    "force": 0.34,
-    "ecg-many-cycles": 0.55,
-    "ecg-at-r": 1.10,
-    "icg": 0.52,
+    "force": 0.41,
+    "ecg-many-cycles": 0.53,
+    "ecg-at-r": 0.57,
+    "icg": 0.64,
     "heartsound": 0.54,
-    "saccade": 0.50,
-    "vowel": 0.24,
-    "consonant": 0.47,
-    "birdsong": 0.45,
+    "saccade": 0.35,
+    "vowel": 0.23,
+    "consonant": 0.41,
+    "birdsong": 0.43,
     "piano-chopin": 0.15,
-    "piano-mozart": 0.16,
-    "seismic": 0.44,
-    "screw": 0.44,
-    "nylon": 0.60,
-    "rocket": 0.29,
-    "coffee": 1.10,
+    "piano-mozart": 0.17,
+    "seismic": 0.38,
+    "screw": 0.46,
+    "nylon": 0.58,
+    "rocket": 0.27,
+    "coffee": 0.92,
 }
 
 
@@ -125,7 +125,7 @@ def test_peaks_of_varying_height_get_smooth_warps():
         np.linspace(0, 1, 150), rng.uniform(0.4, 0.6, (20, 1)), 0.07
     )
     slopes = np.diff(align(X).warps) * 149
-    assert 0.55 < slopes.min() < 0.8 < 1.2 < slopes.max() < 1.5
+    assert 0.5 < slopes.min() < 0.8 < 1.2 < slopes.max() < 1.55
     assert np.abs(np.diff(slopes)).max() < 0.08
 
 

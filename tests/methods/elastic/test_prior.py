@@ -3,30 +3,45 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ernbench.methods.elastic import prior
+from ernbench.geometry.ends import ENDS
+from ernbench.methods.elastic.prior import Prior, starting_at
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
+@given(st.integers(0, 999), st.integers(3, 12), st.sampled_from(list(ENDS)))
+def test_the_banded_posterior_is_the_dense_one(seed, knots, name):
+    rng, grid, ends = np.random.default_rng(seed), np.linspace(0, 1, knots), ENDS[name]
+    information, home = rng.uniform(0, 300, (1, knots)), np.array([[0.0, 1.0]])
+    pull = information * (grid + rng.normal(0, 0.05, knots))
+    before = starting_at(grid[None] + 0.05 * ends.may_move, home, ends)
+    prior = Prior(rng.uniform(10, 500, 2))
+    found = prior.posterior(information, pull, before, home, ends, 0.0)
 
-@given(st.integers(1, 12), st.integers(0, 99))
-def test_the_banded_posterior_matches_dense_algebra(knots, seed):
-    rng = np.random.default_rng(seed)
-    information, pull, weights = (
-        rng.random((2, knots)),
-        rng.normal(size=(2, knots)),
-        rng.random((2, 2)),
+    # The unknowns are a, b and the inner displacements.
+    inner = np.eye(knots)[:, 1:-1]
+    design, rules = np.c_[1 - grid, grid, inner], np.array([[1.0, 0], [0, 1], [-1, 1]])
+    firmness = 1 / (before.slack[0] + 1e-11)
+    precision, toward = np.zeros((knots, knots)), np.zeros(knots)
+    precision[:2, :2], toward[:2] = rules.T * firmness @ rules, rules.T * firmness @ [0, 1, 1]
+    for order, weight in enumerate(prior.weights, 1):
+        differences = np.diff(inner, order, axis=0)
+        precision[2:, 2:] += weight * differences.T @ differences
+    covariance = np.linalg.inv(precision + design.T * information @ design)
+    assert found.warps[0] == pytest.approx(
+        design @ covariance @ (toward + pull[0] @ design), abs=1e-5
     )
-    padded = np.eye(knots + 2)[:, 1:-1]
-    forms = [d.T @ d for d in (np.diff(padded, axis=0), np.diff(padded, 2, axis=0))]
-    covariance = np.linalg.inv(np.diag(information[1]) + np.tensordot(weights[1], forms, 1))
-    mean = covariance @ pull[1]
-    expected = (
-        mean,
-        np.diag(covariance),
-        [mean @ f @ mean for f in forms],
-        [np.sum(f * covariance) for f in forms],
+    assert found.variances[0] == pytest.approx(np.diag(design @ covariance @ design.T), abs=1e-7)
+
+
+def test_the_update_finds_the_stretch_that_made_the_warps():
+    rng, grid = np.random.default_rng(0), np.linspace(0, 1, 21)
+    walks = np.cumulative_sum(rng.normal(0, 0.01, (400, 20)), axis=1, include_initial=True)
+    seen = grid + walks - walks[:, -1:] * grid + rng.normal(0, 0.002, walks.shape)
+    information, home = np.full(seen.shape, 0.002**-2), np.tile([0.0, 1.0], (400, 1))
+    prior, before = (
+        Prior.of_size(1e-2, 21),
+        starting_at(np.tile(grid, (400, 1)), home, ENDS["pinned"]),
     )
-    *solved, log_determinant = prior._solve(information[1:], pull[1:], weights[1:])
-    assert log_determinant == pytest.approx(-np.linalg.slogdet(covariance)[1])
-    for found, right in zip(solved, expected, strict=True):
-        assert found[0] == pytest.approx(right)
+    for _ in range(40):
+        found = prior.posterior(information, information * seen, before, home, ENDS["pinned"], 0.0)
+        prior = prior.updated(found)
+    assert prior.weights[0] == pytest.approx(0.01**-2, rel=0.2) and prior.weights[1] < 1_500

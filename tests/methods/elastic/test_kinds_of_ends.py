@@ -60,3 +60,17 @@ def test_ordinary_curves_keep_pinned_ends():
         result = ernbench.align(X)
         assert "kept pinned" in result.summary() and result.observed.all()
         assert np.array_equal(result.warps, ernbench.align(X, ends="pinned").warps)
+
+
+def test_one_record_that_stops_early_opens_the_ends():
+    assert {ernbench.align(three_peaks(seed, cut=1)[0]).ends for seed in range(3)} == {"open"}
+
+
+@pytest.mark.parametrize("ends", ["auto", "periodic"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rhythm_is_not_turned_by_whole_cycles(ends, seed):
+    rng, hours = np.random.default_rng(seed), np.arange(120.0)
+    delays = rng.normal(0, 1.5, (16, 1))
+    X = np.sin(2 * np.pi * (hours - delays) / 24) + rng.normal(0, 0.1, (16, 120))
+    shifts = ernbench.align(X, ends=ends).warp_times - hours
+    assert shifts[:, 60] == pytest.approx((delays - delays.mean()).ravel(), abs=0.7)
