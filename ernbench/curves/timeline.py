@@ -141,7 +141,8 @@ class Timeline:
 
     def home(self, curves: Curves) -> np.ndarray:
         """The (n, 2) ends of the straight warps that leave the curves where they are."""
-        return (np.array([0.0, 1.0]) - self.delays(curves)) / self.shares(curves)
+        delays = np.minimum(self.delays(curves), 1 - _LATE)  # a given template may be short
+        return (np.array([0.0, 1.0]) - delays) / self.shares(curves)
 
     def at(self, curves: Curves, points: np.ndarray) -> np.ndarray:
         """Each curve at (n, m) or (1, m) points of its window, as (n, channels, m)."""

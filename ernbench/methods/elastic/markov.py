@@ -19,7 +19,7 @@ from ernbench.methods.elastic.levels import Level, estimate
 from ernbench.methods.elastic.limits import Limits
 from ernbench.methods.elastic.samples import Samples
 
-_STEP_VARIANCE = 0.55  # on a grid of 128 cells; it grows with the square root of their number
+_STEP_VARIANCE = 0.7  # on a grid of 128 cells; it grows with the square root of their number
 _TAIL = 0.25  # each step past two points is this much less likely than the one before
 _ROUNDS = 6  # on the coarsest grid, where they cost little. Half of them place the curves
 _SPEEDS = 1.0, 0.7, 1.4  # over the template's, at which a new curve with open ends is placed
@@ -63,7 +63,7 @@ def learn(
             found = paths.warps
             if given is None:  # each curve has moved toward the others, which have moved too
                 found = found if is_placing else found + (warps - found) / n
-                found = ends.centred_on(found, samples.home)
+                found = samples.unless_lost(ends.centred_on(found, samples.home))
             moved = np.abs(found - warps).mean() * cells
             history += [] if depth else [min([*history, -float(paths.evidence.mean())])]
             warps, paths = found, paths._replace(warps=found)
@@ -191,6 +191,7 @@ def _paths(
         *seen, *tables, level.caps, *chain, is_placing, cells > 2 * BAND * (1 + ends.may_move)
     )
     warps, spread = _as_warps((places + least) / cells, variances, seen.cells, cells + 1, wraps)
+    warps = samples.unless_lost(warps)
     if not ends.may_move:
         warps[:, 0], warps[:, -1] = 0.0, 1.0
     # A random walk that is measured with information I at each point is left with √(variance/4I).

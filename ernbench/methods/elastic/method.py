@@ -214,6 +214,6 @@ def _copies(template: Curves, noise: float) -> Curves:
     rng, grid, orders = np.random.RandomState(0), template.grid(), np.arange(1, 4)[:, None]
     waves = np.sin(np.pi * orders * grid) / orders**2
     copies = template[np.zeros(_SOME_CURVES, int)]
-    values = copies.at((grid + rng.normal(0, 0.04, (_SOME_CURVES, 3)) @ waves).clip(0, 1))
+    values = copies.at((grid + rng.normal(0, 0.03, (_SOME_CURVES, 3)) @ waves).clip(0, 1))
     sd = np.sqrt(noise) * template.values.std(axis=2, keepdims=True)
     return replace(copies, values=values + sd * rng.normal(size=values.shape))

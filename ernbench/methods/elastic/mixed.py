@@ -19,7 +19,7 @@ from ernbench.methods.elastic.prior import Prior
 from ernbench.methods.elastic.samples import Samples
 
 _TRUST = 0.7  # the most of the likelihood that is believed, since no noise model is exact
-_PATH = 1.5  # the weight of the hidden Markov model's path, as a measurement of the warp
+_PATH = 2.0  # the weight of the hidden Markov model's path, as a measurement of the warp
 NOISE_FLOOR = 1e-5  # of the curves' variance: no curve is trusted further than this
 _NEXT_TO_NOTHING = 0.001  # of the variance: where the model leaves less, the path no longer counts
 _STEPS = 3  # the fewest; up to three times as many are taken while the noise keeps falling
@@ -178,7 +178,7 @@ class Regression:
         n, bands = len(self.samples), squares.shape[1] - 1
         counts, squares = squares[:, -1:], squares[:, :-1] * (n / max(n - is_own_template, 1))
         overall = squares.sum(axis=2, keepdims=True) / (counts.sum(axis=2, keepdims=True) + 1e-9)
-        radii = ((2 << np.arange(bands)) * max(n / counts.mean(), 1)).astype(int)
+        radii = ((2 << np.arange(bands)) * max(n / (counts.mean() + 1e-3), 1)).astype(int)
         local, counts = local_means(np.array([squares, counts + 0 * squares]), radii)
         # Curves with no timing are held to noise that is the same all along them.
         extra = (0.05 if self.moves else 1e3) * counts.mean(axis=2, keepdims=True) + 1e-9
@@ -209,12 +209,14 @@ class Regression:
     def _allowed(self, warps: np.ndarray) -> np.ndarray:
         """Warps near these that rise, and keep to the user's limits."""
         ends, limits, pieces = self.samples.ends, self.limits, warps.shape[1] - 1
+        warps = self.samples.unless_lost(warps)
         frames = warps[:, [0, -1]] if ends.may_move else self.samples.home
         rises = (np.diff(warps) * pieces / np.diff(frames)).clip(
             1 / limits.max_step, limits.max_step
         )
         warps = framed(frames, unframed(np.cumulative_sum(rises, axis=1, include_initial=True)))
-        return warps.clip(self.still - self.samples.reach, self.still + self.samples.reach)
+        reach = 1.05 * self.samples.reach  # so that the limit is also reached between two knots
+        return warps.clip(self.still - reach, self.still + reach)
 
 
 def _bands(length: float) -> int:

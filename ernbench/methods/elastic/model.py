@@ -22,7 +22,7 @@ _MARGIN = 5.0  # the log-evidence, for each curve, that warps gain by fitting sm
 _ALONE = 30.0  # what one curve must gain, to be warped where the rest are not
 # Neither part's own variance allows for the model being wrong, which matters the more the more it
 # leaves unexplained. These factors make nine in ten planted warps lie within 1.64 deviations.
-_OF_MIXED, _OF_PATH = 36.0, 7.0
+_OF_MIXED, _OF_PATH = 36.0, 6.0
 
 
 class Estimate(NamedTuple):
@@ -118,8 +118,10 @@ def align(model: Model, samples: Samples, limits: Limits, raw: Samples | None = 
     reasons = model.usual.reasons(agreement, samples.sizes)
     is_blank = (reasons == "blank")[:, None]
     variances += is_blank * (warps - warped.still) ** 2
-    warps = np.where(is_blank, warped.still, warps)
+    warps = samples.unless_lost(np.where(is_blank, warped.still, warps))
     warps, variances = (resample(part, model.length) for part in (warps, variances))
+    still = resample(warped.still, model.length)
+    warps = warps.clip(still - samples.reach, still + samples.reach)
     return Estimate(warps, variances, evidence / samples.counts(), reasons)
 
 

@@ -52,7 +52,7 @@ def products(
     wraps: bool,
     template: np.ndarray,
 ) -> np.ndarray:
-    """(3, n, channels): the sums of y², ym and m² about their means, for each curve y and the template m.
+    """(3, n, channels): the sums of y², ym and m² about their means, for curves y and template m.
 
     A warp can hurry past a misfit in the curve's time or in the template's, so each sample counts
     for its share of both.

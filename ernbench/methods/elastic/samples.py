@@ -8,6 +8,7 @@ from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Preparation
 from ernbench.curves.spikes import without_spikes
 from ernbench.geometry.ends import Ends
+from ernbench.geometry.warps import resample
 
 _SIZES = 0.25, 2.0  # a curve outside this range of the usual size is scaled back into it
 
@@ -99,6 +100,14 @@ class Samples:
             values[channel] = np.interp(grid, self.times[part], self.values[part], period=period)
         return values
 
+    def unless_lost(self, warps: np.ndarray) -> np.ndarray:
+        """The warps, but a curve stays put if its open warp has left it or has collapsed."""
+        if not self.ends.may_cut:
+            return warps
+        stretch = (warps[:, -1] - warps[:, 0]) / (self.home[:, 1] - self.home[:, 0])
+        is_sound = (stretch > 0.05) & (stretch < 20) & (self.ends.passed_through(warps) > 0.05)
+        return np.where(is_sound[:, None], warps, resample(self.home, warps.shape[1]))
+
     def multiplied(self, factors: np.ndarray) -> "Samples":
         counts = np.diff(self.starts[:: self.channels])
         return replace(self, values=self.values * np.repeat(factors, counts))
@@ -144,7 +153,9 @@ def _of_usual_size(
     levels = (np.bincount(series, values, n * channels) / counts)[series]
     variances = np.bincount(series, (values - levels) ** 2, n * channels) / counts
     sizes = np.sqrt(variances.reshape(n, channels).mean(axis=1)) + 1e-9
-    return values * _scales(sizes)[series // channels], sizes
+    scales = _scales(sizes)[series // channels]
+    levels, changes = (levels * scales.clip(None, 1)).clip(-1e6, 1e6), values - levels
+    return levels + scales * changes, sizes
 
 
 def _scales(sizes: np.ndarray) -> np.ndarray:
