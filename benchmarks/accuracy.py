@@ -12,7 +12,8 @@ from scipy.stats import gmean
 import ernbench
 from ernbench import records
 from ernbench.datasets.simulation import warped
-from ernbench.geometry.warps import resample
+from ernbench.geometry.ends import PINNED
+from ernbench.geometry.warps import compose, resample
 from ernbench.harness.data_specs import data_specs
 from ernbench.harness.datasets import load_splits
 from ernbench.harness.suite import load_suite
@@ -49,15 +50,21 @@ def agreement() -> None:
 
 
 def check() -> None:
-    """`Alignment.check` over the real error, on the tasks of the published planted run."""
+    """`check` over the real error, and the share of true warps within 1.64 `timing_sd`, on the
+    tasks of the published planted run."""
     suite = load_suite([f"suite={RESULTS / 'planted.yaml'}"])
-    ratios = {}
+    ratios, inside = {}, {}
     for data in data_specs(suite, download=True):
         for task in tasks(data, "joint", *load_splits(data)):
             scored = task.scored()
             result = ernbench.align(scored.curves)
             real = warp_error(scored.true_warps, result.warps) * (len(result.grid) - 1)
             ratios[data.name, task.mix] = result.check() / real
+            reached = compose(scored.true_warps, result.warps).mean(axis=0)
+            errors = np.abs(PINNED.to_template(scored.true_warps, reached) - result.warps)
+            is_inside = errors * (len(result.grid) - 1) <= 1.64 * result.timing_sd
+            inside[data.name, task.mix] = is_inside[:, 1:-1].mean()
+    print(f"inside the 90% interval: {pd.Series(inside).unstack().mean().round(3).to_dict()}")
     table = pd.Series(ratios).unstack()
     print(table.round(2).to_string())
     print(f"by data set: {gmean(table, axis=1).round(2)}; by mix: {gmean(table).round(2)}")
