@@ -199,7 +199,9 @@ class Clusters:
     def methods(self) -> str:
         """Sentences for a paper's methods section."""
         first = self.alignments[0]
-        how = wording.how(registration_of(first), first.model.methods_phrase())
+        how = wording.how(
+            registration_of(first), first.model.methods_phrase(), first.model.sees_smoothed_curves()
+        )
         return (
             f"{counted(len(self.labels), 'curve')} were divided into "
             f"{counted(len(self.templates), 'cluster')} by spectral clustering of their pairwise "

@@ -35,6 +35,8 @@ class FittedMethod(Protocol):
 
     def methods_phrase(self) -> str: ...
 
+    def sees_smoothed_curves(self) -> bool: ...
+
 
 class Alignment:
     """Aligned curves and their warps: `aligned[i] = X[i] ∘ warps[i]`.
@@ -49,7 +51,8 @@ class Alignment:
         flagged: (n,), true for a curve that is blank, is unlike the rest, or holds a wild sample.
         flag_reasons: (n,), why each curve was flagged; empty for one that was not.
         ends: whether the ends were "pinned", "open" or "periodic".
-        smoothing: the bandwidth of the curves on which the warps were found.
+        smoothing: the bandwidth of the curves whose SRVFs give the distances. Most methods also
+            find their warps on those.
         history: the objective after each iteration or epoch of fitting.
         notes: how gaps and padding were read, and hints.
         model: the fitted aligner, as it was when it gave this result.
@@ -74,11 +77,14 @@ class Alignment:
 
     def summary(self) -> str:
         """What was chosen and what was found, in plain words."""
-        return wording.summary(self._registration, ends_were_chosen=self.model.ends == "auto")
+        were_chosen, was_smoothed = self.model.ends == "auto", self.model.sees_smoothed_curves()
+        return wording.summary(self._registration, were_chosen, was_smoothed)
 
     def methods(self) -> str:
         """A sentence for a paper's methods section."""
-        how = wording.how(self._registration, self.model.methods_phrase())
+        how = wording.how(
+            self._registration, self.model.methods_phrase(), self.model.sees_smoothed_curves()
+        )
         return f"The {counted(len(self.aligned), 'curve')} were aligned {how}."
 
     def check(self) -> Any:

@@ -8,12 +8,13 @@ from ernbench.support import counted
 _DERIVATIVES = "curves", "first derivatives", "second derivatives"
 
 
-def summary(registration: Registration, ends_were_chosen: bool) -> str:
+def summary(registration: Registration, ends_were_chosen: bool, was_smoothed: bool) -> str:
     """See `Alignment.summary`."""
     curves, preparation = registration.curves, registration.preparation
     smoothing = "Nothing was smoothed."
     if preparation.bandwidth:
-        smoothing = f"Noise was smoothed over {_bandwidth(registration)}."
+        only = "" if was_smoothed else ", for the distances only"
+        smoothing = f"Noise was smoothed over {_bandwidth(registration)}{only}."
     sentences = [
         f"Aligned {counted(len(curves), 'curve')} of {len(preparation.grid)} samples.",
         smoothing,
@@ -24,16 +25,17 @@ def summary(registration: Registration, ends_were_chosen: bool) -> str:
     return " ".join(filter(None, sentences))
 
 
-def how(registration: Registration, method: str) -> str:
+def how(registration: Registration, method: str, was_smoothed: bool) -> str:
     """What follows "the curves were aligned". `method` is `Aligner.methods_phrase`."""
     preparation, landmarks = registration.preparation, registration.curves.landmarks
     text = f"{method}, with {registration.ends.name} ends"
     if landmarks is not None:
         text += f" and {landmarks.shape[1]} landmark(s) held in register"
-    if not (preparation.bandwidth or preparation.derivative):
+    was_smoothed = was_smoothed and bool(preparation.bandwidth)
+    if not (was_smoothed or preparation.derivative):
         return text
     text += f"; the warps were estimated from {_DERIVATIVES[preparation.derivative]}"
-    if preparation.bandwidth:
+    if was_smoothed:
         text += f" smoothed over {_bandwidth(registration)}"
     return text + " and applied to the raw curves"
 

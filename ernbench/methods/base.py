@@ -96,6 +96,10 @@ class BaseAligner(WithOptions):
         """Whether the y of `fit` reaches `learn`."""
         return self.uses_labels
 
+    def sees_smoothed_curves(self) -> bool:
+        """Whether the warps are found on the smoothed curves, as a result's wording tells."""
+        return True
+
     def state(self) -> dict[str, Any]:
         """What the method has learnt, as arrays and plain values."""
         return {name: value for name, value in vars(self).items() if name.endswith("_")}

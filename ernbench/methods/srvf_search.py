@@ -1,5 +1,6 @@
 """The elastic search as a method: to a given template, or to the Karcher mean."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -102,10 +103,12 @@ class SrvfSearch(SearchOptions):
 
     def find_batch_warps(self, batch: Batch) -> np.ndarray:
         search, q = self.batch_search(batch, self.search_), srvf(batch.values)
-        pins = self._pins(batch)
-        warps = (
-            pins.best_warps(search, self.srvf_, q) if pins else best_warps(search, self.srvf_, q)
-        )
+        pins, warps = self._pins(batch), np.empty((len(q), q.shape[2] + 1))
+        for rows, own in self._by_duration(search, batch):
+            if pins:
+                warps[rows] = pins[rows].best_warps(own, self.srvf_, q[rows])
+            else:
+                warps[rows] = best_warps(own, self.srvf_, q[rows])
         return self.limited(batch, warps)
 
     def distance(self, X: Any, t: Any = None) -> np.ndarray:
@@ -119,6 +122,15 @@ class SrvfSearch(SearchOptions):
 
     def details(self) -> dict[str, Any]:
         return {**super().details(), "search": self.search_, "iterations": self.n_iter_}
+
+    def _by_duration(self, search: Search, batch: Batch) -> Iterator[tuple[Any, Search]]:
+        """Rows, and their search. `max_shift` is a larger share of a shorter curve."""
+        if self.max_shift is None or search.ends.may_cut:
+            yield slice(None), search
+            return
+        stretches = batch.preparation.span / batch.curves.spans[:, 0]
+        for stretch in np.unique(stretches):
+            yield stretches == stretch, replace(search, shift=search.shift * stretch)
 
     def _learn_mean(self, search: Search, q: np.ndarray, pins: Pins | None) -> None:
         start = first_template(search, pins.applied(q) if pins else q)

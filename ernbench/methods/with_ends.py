@@ -122,12 +122,12 @@ class WithEnds(Aligner):
         """The least and the greatest (n, length) warps that `max_shift` allows."""
         timeline, curves = batch.preparation, batch.curves
         grid, limit = identity(len(curves), length), self.shift_limit(timeline)
-        least, most = grid - limit, grid + limit
-        if timeline.ends.may_cut:  # a shift then counts from where a curve lies at its own speed
-            stretch = timeline.span / curves.spans
-            least = timeline.in_windows(curves, least * stretch)
-            most = timeline.in_windows(curves, most * stretch)
-        return least, most
+        stretch = timeline.span / curves.spans
+        if not timeline.ends.may_cut:
+            return grid - limit * stretch, grid + limit * stretch
+        # A shift counts from where a curve lies at its own speed.
+        least, most = (grid - limit) * stretch, (grid + limit) * stretch
+        return timeline.in_windows(curves, least), timeline.in_windows(curves, most)
 
     def limited(self, batch: Batch, warps: np.ndarray) -> np.ndarray:
         """The warps within `max_shift`. A search with pinned ends has seen to that."""

@@ -117,6 +117,9 @@ class Elastic(SearchOptions):
 
         return float(fitting.over_chunks(self, of_batch, fitting.read(self, X)).mean())
 
+    def sees_smoothed_curves(self) -> bool:
+        return self.smoothing not in ("auto", 0)
+
     def details(self) -> dict[str, Any]:
         warping = "free" if self._has_timing else "none"
         return {**super().details(), "warping": warping, "iterations": self.n_iter_}
@@ -155,7 +158,7 @@ class Elastic(SearchOptions):
             if self.max_shift is None
             else self.shift_limit(preparation) * preparation.span * preparation.reach
         )
-        return Samples.of(curves, preparation, length, self.smoothing in ("auto", 0), max_shift)
+        return Samples.of(curves, preparation, length, not self.sees_smoothed_curves(), max_shift)
 
     def _learn(
         self, curves: Curves, preparation: Preparation, length: int, template: Curves | None
@@ -164,11 +167,7 @@ class Elastic(SearchOptions):
         if length > 2:  # two samples have no warp but one
             samples = self._samples(curves, preparation, length)
             given = None if template is None else self._samples(template, preparation, length)
-            raw = (
-                Samples.of(curves, preparation, length)
-                if self.smoothing not in ("auto", 0)
-                else None
-            )
+            raw = Samples.of(curves, preparation, length) if self.sees_smoothed_curves() else None
             self.model_, self.history_ = model.learn(samples, given, length, self._limits(), raw)
 
     def _estimate(
