@@ -37,6 +37,7 @@ class Timeline:
     period: float | None = None  # as the user gave it
     axis: Axis = Axis()
     given_extent: list[float] | None = None  # the start and span of a template with its own times
+    of_visits: bool = False  # the curves are sparse visits, which the clock places
 
     @staticmethod
     def of(curves: Curves, ends: Ends, period: Any = None, bandwidth: float = 0.0) -> "Timeline":
@@ -54,6 +55,7 @@ class Timeline:
             origin=float(origin),
             axis=curves.axis,
             ends_name=ends.name,
+            of_visits=is_on_one_clock and curves.are_sparse_visits(),
         )
         return timeline._over_one_period(curves, period) if ends.wraps_round else timeline
 

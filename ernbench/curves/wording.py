@@ -42,6 +42,8 @@ def how(registration: Registration, method: str, was_smoothed: bool) -> str:
 
 def _about_ends(registration: Registration, were_chosen: bool) -> str:
     why = ", which fits these curves far better than pinned ones" if were_chosen else ""
+    if registration.preparation.of_visits:
+        why = ", since the curves are sparse visits"
     match registration.ends.name:
         case "open":
             partial = counted(int((~registration.observed).any(axis=1).sum()), "curve")

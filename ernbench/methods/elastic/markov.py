@@ -104,7 +104,7 @@ def place(
 ) -> Paths:
     """The paths of curves of which nothing is known yet. A cut curve may have been stretched."""
     ends, tries = samples.ends, []
-    for speed in speeds if ends.may_cut else speeds[:1]:
+    for speed in speeds if ends.may_cut and not samples.are_visits else speeds[:1]:
         seen = _features(samples, np.diff(samples.home)[:, 0] / speed, level.cells)
         tries.append(_paths(level, means, seen, samples, samples.home, limits, ends.may_move))
     if len(tries) == 1:
@@ -176,7 +176,9 @@ def _paths(
 
     # A curve tends to start where its clock says, and to stop there or with the template.
     firsts, stops = start[:, :1] + np.arange(width), start[last][:, None] + np.arange(width)
-    off_stop = np.minimum(np.abs(stops - home[last][:, None]), np.abs(stops - cells))
+    off_stop = np.abs(stops - home[last][:, None])
+    if not samples.are_visits:
+        off_stop = np.minimum(off_stop, np.abs(stops - cells))
     off = np.stack([firsts - home[:, :1], off_stop], axis=1) ** 2
     at_ends = (1 + off) ** -3 + _CUT / (1 + off) ** [
         [1.0],

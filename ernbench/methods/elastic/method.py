@@ -93,7 +93,8 @@ class Elastic(SearchOptions):
             return Warps(identity(n, length), np.zeros((n, length)))
         found = self._estimate(batch.curves, batch.preparation)
         warps, variances = resample(found.warps, length), resample(found.variances, length)
-        if batch.preparation.ends.may_cut and batch.marks is None and self.max_shift is None:
+        is_free = batch.marks is None and self.max_shift is None
+        if is_free and batch.preparation.ends.may_cut and not batch.preparation.of_visits:
             warps = _uncut(warps, np.maximum(4 * np.sqrt(variances[:, [0, -1]]), 0.5 / length))
         is_still = np.abs(warps - identity(1, length)).max(axis=1) < 1e-12
         warps[is_still] = identity(1, length)

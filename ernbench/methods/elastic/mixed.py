@@ -76,7 +76,7 @@ class Regression:
             self.measured = self._allowed(limits.through(samples, resample(paths.warps, knots)))
             points_a_knot = (paths.warps.shape[1] - 1) / (knots - 1)
             self.firmness = _PATH * points_a_knot * resample(paths.information, knots)
-        self.posterior = prior.starting_at(self.measured, samples.home, samples.ends)
+        self.posterior = prior.starting_at(self.measured, samples.wanted, samples.ends)
         self.gains, self.signs = np.ones(samples.values.shape), np.ones(len(samples))
 
     def learn(self, given: np.ndarray | None) -> Mixed:
@@ -128,7 +128,9 @@ class Regression:
         variance of its warp at each knot."""
         samples, now = self.samples, self.posterior
         pull = self.information * now.warps
-        alone = model.prior.posterior(self.information, pull, now, samples.home, samples.ends, 0.0)
+        alone = model.prior.posterior(
+            self.information, pull, now, samples.wanted, samples.ends, 0.0
+        )
         return alone.complexity, alone.variances
 
     def agreement(self, template: np.ndarray, relevance: Any = 1.0) -> np.ndarray:
@@ -202,7 +204,7 @@ class Regression:
         resistance = self.limits.penalty * self.still.shape[1] ** 2 / _USUAL_CURVATURE
         information, pull = self.information + firmness, self.pull + firmness * self.measured
         posterior = learnt.posterior(
-            information, pull, self.posterior, samples.home, samples.ends, resistance
+            information, pull, self.posterior, samples.wanted, samples.ends, resistance
         )
         self.posterior = posterior._replace(warps=self._allowed(posterior.warps))
 

@@ -54,18 +54,19 @@ class Prior:
         information: np.ndarray,
         pull: np.ndarray,
         before: Posterior,
-        home: np.ndarray,
+        wanted: np.ndarray,
         ends: Ends,
         resistance: float,
     ) -> Posterior:
         """Under the log-likelihood pull·γ − information·γ²/2, at the knots of each warp γ.
 
+        `wanted` is (n, 3): a, b and b − a, as the rules would have them.
         `resistance`, times a curve's mean information, is a further weight on its stretching.
         """
         scales = before.scales / (before.warps[:, -1] - before.warps[:, 0]) ** 2
         added = resistance * information.mean(axis=1)
         warps, variances, rules, complexity, energy, freedom = _posteriors(
-            information, pull, self.weights, scales, added, before.slack, _wanted(home)
+            information, pull, self.weights, scales, added, before.slack, wanted
         )
         slack = _are_soft(ends) * (rules / _FIRMNESS + _NEARLY**2)
         scales = (FREEDOM + freedom.sum(axis=1)) / (FREEDOM + energy.sum(axis=1) / before.scales)
@@ -73,17 +74,12 @@ class Prior:
         return Posterior(warps, variances, scales, slack, complexity, energy, freedom.sum(axis=0))
 
 
-def starting_at(warps: np.ndarray, home: np.ndarray, ends: Ends) -> Posterior:
+def starting_at(warps: np.ndarray, wanted: np.ndarray, ends: Ends) -> Posterior:
     """What stands for the posterior before the first step."""
     n, knots = warps.shape
-    errors = np.c_[warps[:, 0], warps[:, -1], warps[:, -1] - warps[:, 0]] - _wanted(home)
+    errors = np.c_[warps[:, 0], warps[:, -1], warps[:, -1] - warps[:, 0]] - wanted
     slack, nothing = _are_soft(ends) * (errors**2 + _NEARLY**2), np.zeros(2)
     return Posterior(warps, np.zeros((n, knots)), np.ones(n), slack, np.zeros(n), nothing, nothing)
-
-
-def _wanted(home: np.ndarray) -> np.ndarray:
-    """a, b and b − a, as the rules would have them."""
-    return np.column_stack([home[:, 0], np.ones(len(home)), home[:, 1] - home[:, 0]])
 
 
 def _are_soft(ends: Ends) -> np.ndarray:

@@ -29,6 +29,7 @@ class Samples:
     home: np.ndarray  # (n, 2): the ends of the straight warp that leaves each curve where it is
     reach: np.ndarray  # (n, 1): how far a warp may stray from that, in fractions of the window
     marks: np.ndarray | None  # (n, m) landmarks
+    are_visits: bool  # the last of which need not be the end of anything
 
     @classmethod
     def of(
@@ -79,11 +80,18 @@ class Samples:
             home,
             reach.clip(None, 1e3),
             marks,
+            preparation.of_visits,
         )
 
     @property
     def scales(self) -> np.ndarray:
         return _scales(self.sizes)
+
+    @property
+    def wanted(self) -> np.ndarray:
+        """(n, 3): a warp's start, stop and rise, as the rules in `prior` would have them."""
+        start, stop = self.home.T
+        return np.column_stack([start, stop if self.are_visits else 1 + 0 * stop, stop - start])
 
     def __len__(self) -> int:
         return len(self.home)

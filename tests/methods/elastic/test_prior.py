@@ -10,11 +10,11 @@ from ernbench.methods.elastic.prior import Prior, starting_at
 @given(st.integers(0, 999), st.integers(3, 12), st.sampled_from(list(ENDS)))
 def test_the_banded_posterior_is_the_dense_one(seed, knots, name):
     rng, grid, ends = np.random.default_rng(seed), np.linspace(0, 1, knots), ENDS[name]
-    information, home = rng.uniform(0, 300, (1, knots)), np.array([[0.0, 1.0]])
+    information, wanted = rng.uniform(0, 300, (1, knots)), np.array([[0.0, 1.0, 1.0]])
     pull = information * (grid + rng.normal(0, 0.05, knots))
-    before = starting_at(grid[None] + 0.05 * ends.may_move, home, ends)
+    before = starting_at(grid[None] + 0.05 * ends.may_move, wanted, ends)
     prior = Prior(rng.uniform(10, 500, 2))
-    found = prior.posterior(information, pull, before, home, ends, 0.0)
+    found = prior.posterior(information, pull, before, wanted, ends, 0.0)
 
     # The unknowns are a, b and the inner displacements.
     inner = np.eye(knots)[:, 1:-1]
@@ -36,12 +36,14 @@ def test_the_update_finds_the_stretch_that_made_the_warps():
     rng, grid = np.random.default_rng(0), np.linspace(0, 1, 21)
     walks = np.cumulative_sum(rng.normal(0, 0.01, (400, 20)), axis=1, include_initial=True)
     seen = grid + walks - walks[:, -1:] * grid + rng.normal(0, 0.002, walks.shape)
-    information, home = np.full(seen.shape, 0.002**-2), np.tile([0.0, 1.0], (400, 1))
+    information, wanted = np.full(seen.shape, 0.002**-2), np.tile([0.0, 1.0, 1.0], (400, 1))
     prior, before = (
         Prior.of_size(1e-2, 21),
-        starting_at(np.tile(grid, (400, 1)), home, ENDS["pinned"]),
+        starting_at(np.tile(grid, (400, 1)), wanted, ENDS["pinned"]),
     )
     for _ in range(40):
-        found = prior.posterior(information, information * seen, before, home, ENDS["pinned"], 0.0)
+        found = prior.posterior(
+            information, information * seen, before, wanted, ENDS["pinned"], 0.0
+        )
         prior = prior.updated(found)
     assert prior.weights[0] == pytest.approx(0.01**-2, rel=0.2) and prior.weights[1] < 1_500

@@ -52,6 +52,8 @@ def test_sparse_visits_find_each_peak_in_the_users_units():
     assert len(result.t) > 50 and result.t[[0, -1]] == pytest.approx([25, 75], abs=0.3)
     found = result.from_template(result.t[result.template.argmax()])
     assert np.std(found - peaks) < 0.4 * peaks.std()
+    last = np.array([t[-1] for t in days])
+    assert (result.to_template(last) - last)[last < 65].max() < 10  # not stretched to the end
 
 
 def test_visits_give_one_answer_as_a_long_table_and_as_a_wide_one():
