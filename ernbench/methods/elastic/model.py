@@ -22,7 +22,7 @@ _MARGIN = 5.0  # the log-evidence, for each curve, that warps gain by fitting sm
 _ALONE = 30.0  # what one curve must gain, to be warped where the rest are not
 # Neither part's own variance allows for the model being wrong, which matters the more the more it
 # leaves unexplained. These factors make nine in ten planted warps lie within 1.64 deviations.
-_OF_MIXED, _OF_PATH = 36.0, 6.0
+_OF_MIXED, _OF_PATH = 37.0, 6.0
 
 
 class Estimate(NamedTuple):
@@ -105,7 +105,7 @@ def align(model: Model, samples: Samples, limits: Limits, raw: Samples | None = 
         evidence += scored.logs - warped.logs
     agreement = warped.agreement(model.moved.template, model.moved.relevance)
     noise, misfit = model.moved.unexplained, 1 - agreement[0][:, None] ** 2
-    variances *= _OF_MIXED * np.sqrt(noise / (1 + noise))
+    variances *= _OF_MIXED * np.sqrt(noise / (1 + 8 * noise))
     variances += _OF_PATH * misfit.clip(0) * resample(paths.variances, warps.shape[1])
     if model.still:
         unwarped = Regression(samples, model.length, limits, None).improve(model.still)
