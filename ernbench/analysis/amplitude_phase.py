@@ -18,8 +18,7 @@ def timings(registration: Registration) -> np.ndarray:
     NaN marks what was not observed.
     """
     curves, timeline = registration.curves, registration.preparation
-    reached = timeline.lags(curves) + registration.warps * curves.spans
-    delays = reached - timeline.grid * timeline.span
+    delays = registration.elapsed - timeline.grid * timeline.span
     return registration.masked(-delays if curves.axis.falls else delays)
 
 

@@ -50,11 +50,10 @@ def sketch(
     else:
         before, after = curves.at(grid[None]), registration.aligned
     if timeline.ends.may_cut:  # each curve is drawn at its own speed, as far as it goes
-        lags = timeline.lags(curves)
-        own = (grid * timeline.span - lags) / curves.spans
+        own = (grid * timeline.span - timeline.lags(curves)) / curves.spans
         has_data = timeline.ends.observed(timeline.in_windows(curves, own))
         before = np.where(has_data[:, None], as_curves(before, grid).at(own.clip(0, 1)), np.nan)
-        warps = (lags + warps * curves.spans) / timeline.span
+        warps = registration.elapsed / timeline.span
     if not registration.observed.all():
         after, warps = registration.masked(after), registration.masked(warps)
     after = after.reshape(before.shape)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ernbench.curves.curves import Curves
 from ernbench.curves.registration import Registration
+from ernbench.stats.outliers import limits
 from ernbench.tables.axes import DAY
 
 if TYPE_CHECKING:
@@ -18,7 +19,8 @@ def summary(registration: Registration) -> "pd.DataFrame":
     start, span = curves.extent()
     unit = DAY if curves.axis.kind == "date" else 1
     amplitude, phase = registration.amplitude_distances, registration.phase_distances
-    most_amplitude, most_phase = registration.outlier_limits or registration.own_outlier_limits()
+    mean_srvf = registration.mean_srvf * registration.preparation.srvf_unit
+    most_amplitude, most_phase = registration.outlier_limits or limits(amplitude, phase, mean_srvf)
     reasons = np.select(
         [registration.flagged, amplitude > most_amplitude, phase > most_phase],
         [registration.flag_reasons, "far from the rest in amplitude", "far from the rest in phase"],

@@ -9,10 +9,9 @@ from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Preparation
 from ernbench.curves.validation import as_curves
 from ernbench.geometry.ends import Ends
-from ernbench.geometry.ends.open import observed_mean
+from ernbench.geometry.ends.open import observed_mean, whole_cells
 from ernbench.geometry.srvf import integral, srvf
 from ernbench.scores import label_free
-from ernbench.stats import outliers
 from ernbench.tables.axes import Axis
 
 
@@ -109,12 +108,16 @@ class Registration:
         return start + span * self.warps
 
     @property
+    def elapsed(self) -> np.ndarray:
+        """How long after the template's start each curve reaches each point of the grid."""
+        return self.preparation.lags(self.curves) + self.warps * self.curves.spans
+
+    @property
     def largest_shifts(self) -> np.ndarray:
         """How far each curve moved at most, in time units; with dates, in seconds."""
         spans = self.curves.spans
         of_template = self.ends.template_duration(spans, self.preparation.span)
-        reached = self.preparation.lags(self.curves) + self.warps * spans
-        shifts = reached - self.preparation.grid * of_template
+        shifts = self.elapsed - self.preparation.grid * of_template
         return np.abs(shifts).max(axis=1, where=self.observed, initial=0.0)
 
     def typical_sd(self) -> float:
@@ -157,7 +160,7 @@ class Registration:
     def amplitude_distances(self) -> np.ndarray:
         distances = self.ends.distance(self.mean_srvf, self.srvfs, self.even_warps)
         if (in_gaps := self.preparation.in_gaps(self.curves, self.even_warps)) is not None:
-            seen = label_free.whole_cells(~in_gaps & self.ends.observed(self.even_warps)[:, None])
+            seen = whole_cells(~in_gaps & self.ends.observed(self.even_warps)[:, None])
             squares = (np.square(self.aligned_srvfs - self.mean_srvf) * seen).sum(axis=2)
             squares /= np.maximum(seen.sum(axis=2), 1)
             distances = np.where(in_gaps.any(axis=(1, 2)), np.sqrt(squares.sum(axis=1)), distances)
@@ -171,10 +174,6 @@ class Registration:
         """The derivative on which the warps were found, with each curve's window as its span."""
         nodes = self.preparation.nodes
         return as_curves(self.preparation.derivative_at(self.curves, nodes), nodes)
-
-    def own_outlier_limits(self) -> list[float]:
-        mean_srvf = self.mean_srvf * self.preparation.srvf_unit
-        return outliers.limits(self.amplitude_distances, self.phase_distances, mean_srvf)
 
     def scores(self) -> dict[str, float]:
         preparation = self.preparation

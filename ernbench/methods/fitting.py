@@ -17,13 +17,12 @@ from ernbench.curves.preparation import Batch, Preparation
 from ernbench.curves.registration import Registration
 from ernbench.curves.validation import as_curves
 from ernbench.geometry.ends import ENDS, PINNED
-from ernbench.geometry.ends.open import observed_mean
+from ernbench.geometry.ends.open import observed_mean, whole_cells
 from ernbench.geometry.srvf import integral, srvf
 from ernbench.methods.base import BaseAligner, Learnt, Warps
 from ernbench.methods.chunked import are_equal, by_chunk, find_warps
 from ernbench.methods.landmarks import Marking
 from ernbench.methods.refinement import Refinement
-from ernbench.scores.label_free import whole_cells
 from ernbench.stats import outliers
 from ernbench.support import InputError, Unsuitable, chunks, counted, listing, thread_count, warn
 
@@ -91,7 +90,7 @@ def fit(
     warps, node_warps = _through_landmarks(preparation, curves, warps, marking)
     aligned = _applied(preparation, curves, node_warps)
 
-    observed, in_gaps = _observed(preparation, curves, warps, node_warps)
+    observed, in_gaps = masks = _observed(preparation, curves, warps, node_warps)
     counts = _count_toward_the_template(warps)
     if learnt.given_template is None:
         seen = observed if in_gaps is None else curves.shaped(observed[:, None] & ~in_gaps)
@@ -116,7 +115,7 @@ def fit(
     )
     set_fit(model, fitted)
     hints = _hints(curves, model.derivative)
-    registration = _registration(model, curves, warps, node_warps, aligned, hints)
+    registration = _registration(model, curves, warps, node_warps, aligned, masks, hints)
     return replace(registration, outlier_limits=None)
 
 
@@ -124,8 +123,10 @@ def align(model: BaseAligner, X: Any, t: Any = None, landmarks: Any = None) -> R
     """The registration of new curves."""
     curves = read(model, X, t, landmarks)
     warps, node_warps = _new_warps(model, curves)
-    aligned = _applied(fit_of(model).preparation, curves, node_warps)
-    return _registration(model, curves, warps, node_warps, aligned, [])
+    preparation = fit_of(model).preparation
+    aligned = _applied(preparation, curves, node_warps)
+    masks = _observed(preparation, curves, warps, node_warps)
+    return _registration(model, curves, warps, node_warps, aligned, masks, [])
 
 
 def warps_alone(model: BaseAligner, X: Any, t: Any = None, landmarks: Any = None) -> np.ndarray:
@@ -293,13 +294,14 @@ def _registration(
     warps: Warps,
     node_warps: np.ndarray,
     aligned: np.ndarray,
+    masks: tuple[np.ndarray, np.ndarray | None],
     hints: list[str],
 ) -> Registration:
     fitted = fit_of(model)
     notes = curves.notes + hints + _about_flags(curves, warps.flag_reasons)
     for note in notes:
         warn(note)
-    observed, in_gaps = _observed(fitted.preparation, curves, warps, node_warps)
+    observed, in_gaps = masks
     return Registration(
         curves=curves,
         preparation=fitted.preparation,

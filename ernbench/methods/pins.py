@@ -8,7 +8,7 @@ import numpy as np
 
 from ernbench.geometry.dp.search import Search
 from ernbench.geometry.dp.solve import best_warps
-from ernbench.geometry.ends import PINNED, Ends
+from ernbench.geometry.ends import PINNED
 from ernbench.geometry.srvf import act, integral
 from ernbench.geometry.warps import compose, identity
 
@@ -21,19 +21,14 @@ class Pins:
     held: np.ndarray  # (n, T): true at the samples of the template where a curve has a landmark
 
     @classmethod
-    def of(cls, warps: np.ndarray, marks: np.ndarray, places: np.ndarray, ends: Ends) -> "Pins":
-        """`places` are where the landmarks lie in the template."""
+    def straight(cls, marks: np.ndarray, places: np.ndarray, length: int) -> "Pins":
+        """Straight from each landmark to the next. `places` are where they lie in the template."""
+        warps = PINNED.through(identity(len(marks), length), places, marks)
         held = np.zeros(warps.shape, bool)
-        samples = (ends.inside(places) * (warps.shape[1] - 1)).round().astype(int)
+        samples = (places * (length - 1)).round().astype(int)
         rows, columns = np.nonzero(~np.isnan(marks))
         held[rows, samples[columns]] = True
         return cls(warps, held)
-
-    @classmethod
-    def straight(cls, marks: np.ndarray, places: np.ndarray, length: int) -> "Pins":
-        """For pinned curves: straight from each landmark to the next."""
-        warps = PINNED.through(identity(len(marks), length), places, marks)
-        return cls.of(warps, marks, places, PINNED)
 
     def __getitem__(self, rows: Any) -> "Pins":
         return Pins(self.warps[rows], self.held[rows])

@@ -4,7 +4,7 @@ import numpy as np
 
 from ernbench.geometry.ends import PINNED, Ends
 from ernbench.geometry.ends.base import variance
-from ernbench.geometry.ends.open import observed_mean
+from ernbench.geometry.ends.open import observed_mean, whole_cells
 from ernbench.geometry.srvf import elastic_variance, integral, srvf
 
 
@@ -50,11 +50,6 @@ def scores(
         "elastic_variance_before": channels * _variance_where(q, whole_cells(~in_gaps)),
         "elastic_variance": channels * _variance_where(moved, whole_cells(seen(warps))),
     }
-
-
-def whole_cells(seen: np.ndarray) -> np.ndarray:
-    """Whether the samples at both ends of each cell were seen."""
-    return seen[..., 1:] & seen[..., :-1]
 
 
 def _variance_where(values: np.ndarray, seen: np.ndarray) -> float:

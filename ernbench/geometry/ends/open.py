@@ -115,8 +115,7 @@ class Open(Ends):
         return observed_mean(aligned, self.observed(warps))
 
     def level_mean(self, aligned: np.ndarray, warps: np.ndarray) -> np.ndarray:
-        observed = self.observed(warps)
-        is_whole = (observed[:, 1:] & observed[:, :-1])[:, None]  # by cell
+        is_whole = whole_cells(self.observed(warps))[:, None]
         steps = np.diff(aligned).sum(axis=0, where=is_whole) / np.maximum(is_whole.sum(axis=0), 1)
         return np.cumulative_sum(steps, axis=-1, include_initial=True)
 
@@ -174,6 +173,11 @@ def observed_mean(values: np.ndarray, observed: np.ndarray) -> np.ndarray:
         return mean
     every, known = np.arange(len(counts)), np.flatnonzero(counts)
     return np.apply_along_axis(lambda row: np.interp(every, known, row[known]), -1, mean)
+
+
+def whole_cells(seen: np.ndarray) -> np.ndarray:
+    """Whether the samples at both ends of each cell were seen."""
+    return seen[..., 1:] & seen[..., :-1]
 
 
 def about_means(values: np.ndarray, observed: np.ndarray) -> np.ndarray:

@@ -46,9 +46,8 @@ def choose(
         return bool(gains.mean() > _MARGINS[ends] or (gains.mean() > 0 and in_one))
 
     pinned = log_likelihoods(PINNED)
-    kinds = [
-        ends for ends in (OPEN, PERIODIC)[: 1 + closes] if wins(ends, -pinned)
-    ]  # or none could
+    # A kind is not tried where even a perfect fit would not win.
+    kinds = [ends for ends in (OPEN, PERIODIC)[: 1 + closes] if wins(ends, -pinned)]
     others: dict[Ends, np.ndarray] = {ends: log_likelihoods(ends) for ends in kinds}
     best = max(others, key=lambda ends: others[ends].mean(), default=PINNED)
     if best is PINNED or not wins(best, others[best] - pinned):

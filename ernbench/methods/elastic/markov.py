@@ -180,12 +180,10 @@ def _paths(
     if not samples.are_visits:
         off_stop = np.minimum(off_stop, np.abs(stops - cells))
     off = np.stack([firsts - home[:, :1], off_stop], axis=1) ** 2
-    at_ends = (1 + off) ** -3 + _CUT / (1 + off) ** [
-        [1.0],
-        [0.5],
-    ]  # an early stop is the likelier cut
     if wraps:  # of turns that fit alike, the least
         at_ends = (1 + off) ** [[-0.5], [0.0]]
+    else:  # an early stop is the likelier cut
+        at_ends = (1 + off) ** -3 + _CUT / (1 + off) ** [[1.0], [0.5]]
 
     variance = level.looseness / (1 + limits.penalty / 16)
     chain = band.astype(int) - least, width, _steps(variance, limits.max_step), at_ends

@@ -1,6 +1,7 @@
 """`elastic` as an `Aligner`."""
 
 from dataclasses import asdict, replace
+from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -61,6 +62,7 @@ class Elastic(SearchOptions):
         order = np.random.RandomState(0).permutation(len(curves))[:_SOME_CURVES]
         some = curves[np.union1d(order, [curves.spans.argmin(), curves.spans.argmax()])]
 
+        @cache
         def read(ends: Ends) -> tuple[Samples, Samples | None]:
             preparation = replace(pinned.preparation, **vars(Timeline.of(some, ends)))
             preparation = self.for_the_template(preparation, some)
@@ -80,11 +82,11 @@ class Elastic(SearchOptions):
             _MOST_VALUES // (batch.curves.channels * length), _FEWEST_CURVES, _MOST_CURVES
         )
         curves = batch.drawn(int(count)).curves
-        self._learn(curves, preparation, length, self.given_template(preparation))
+        given = self.given_template(preparation)
+        self._learn(curves, preparation, length, given)
         choices = "The evidence favoured free warps."
         if not self._has_timing:
             choices = "The set as a whole gave no evidence of differences in timing."
-        given = self.given_template(preparation)
         return Learnt(None if given is None else srvf(preparation(given))[0], given, choices)
 
     def find_batch_warps(self, batch: Batch) -> Warps:

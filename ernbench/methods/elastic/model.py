@@ -67,7 +67,8 @@ def learn(
     if may_refit and not (kept := usual.reasons(agreement, samples.sizes) == "").all():
         return learn(samples.where(kept), given, length, limits, raw and raw.where(kept), False)
     still = unwarped.learn(template)
-    chance = _chance_of_timing(samples, _log_odds(warped, unwarped, moved), moved, still)
+    log_odds = moved.trust * (warped.logs - unwarped.logs) - warped.laplace(moved)[0]
+    chance = _chance_of_timing(samples, log_odds, moved, still)
     if chance < 0.5 and samples.reach.min() < 1:  # the timing may lie beyond `max_shift`
         unlimited = replace(samples, reach=samples.reach + 1e3)
         return learn(unlimited, given, length, limits, raw, False)
@@ -109,7 +110,8 @@ def align(model: Model, samples: Samples, limits: Limits, raw: Samples | None = 
     variances += _OF_PATH * misfit.clip(0) * resample(paths.variances, warps.shape[1])
     if model.still:
         unwarped = Regression(samples, model.length, limits, None).improve(model.still)
-        alone = expit(_log_odds(warped, unwarped, model.moved) - _ALONE).round(3)
+        log_odds = model.moved.trust * (warped.logs - unwarped.logs) - complexity
+        alone = expit(log_odds - _ALONE).round(3)
         share = model.chance + (1 - model.chance) * alone
         moves = warps - unwarped.still
         warps = unwarped.still + share[:, None] * moves
@@ -123,7 +125,3 @@ def align(model: Model, samples: Samples, limits: Limits, raw: Samples | None = 
     still = resample(warped.still, model.length)
     warps = warps.clip(still - samples.reach, still + samples.reach)
     return Estimate(warps, variances, evidence / samples.counts(), reasons)
-
-
-def _log_odds(warped: Regression, unwarped: Regression, model: Mixed) -> np.ndarray:
-    return model.trust * (warped.logs - unwarped.logs) - warped.laplace(model)[0]
