@@ -6,6 +6,10 @@ SUITE ?= quick
 BASE ?= $(shell cat results/asv/accepted)
 COMMIT ?= HEAD
 BENCH ?= .
+INSTALL := $(BIN)/uv pip install -q -p $(VENV) -c constraints.txt
+
+# uv compiles nothing when it installs, so Python must keep what it compiles on a first import.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-quick test-oldest site peers bench bench-compare
 
@@ -22,9 +26,8 @@ test: $(VENV)/.dev
 test-quick: $(VENV)/.dev
 	$(BIN)/pytest -q -n 2 -m "not slow"
 
-# Every library that pyproject.toml names, at its lower bound. torch is then a download of 3 GB.
+# Every library that pyproject.toml names, at its lower bound.
 test-oldest: $(VENV)/.dev
-	$(BIN)/pip install -q uv
 	$(BIN)/uv venv -q --allow-existing $(OLDEST)
 	$(BIN)/uv pip install -q -p $(OLDEST) --resolution lowest-direct -e '.[cluster]'
 	$(BIN)/uv pip install -q -p $(OLDEST) hypothesis pytest pytest-xdist mkdocs-material 'mkdocstrings[python]'
@@ -34,7 +37,7 @@ site: $(VENV)/.dev
 	$(BIN)/mkdocs build --strict
 
 peers: $(VENV)/.run
-	$(BIN)/pip install -q -c constraints.txt -e '.[peers]'
+	$(INSTALL) -e '.[peers]'
 
 bench: $(VENV)/.dev
 	$(BIN)/python benchmarks/history.py record '$(COMMIT)' --bench '$(BENCH)'
@@ -42,13 +45,14 @@ bench: $(VENV)/.dev
 bench-compare: $(VENV)/.dev
 	$(BIN)/python benchmarks/history.py compare '$(BASE)' '$(COMMIT)' --bench '$(BENCH)'
 
-$(BIN)/python:
+$(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q uv
 
-$(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install -q -c constraints.txt -e .
+$(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) -e .
 	touch $@
 
-$(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
+$(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) -e '.[dev]'
 	touch $@ $(VENV)/.run

@@ -42,15 +42,8 @@ class Commit:
             shutil.rmtree(self.home, ignore_errors=True)
             with tarfile.open(fileobj=io.BytesIO(git("archive", self.sha))) as archive:
                 archive.extractall(self.home / "source", filter="data")
-            pip = [
-                sys.executable,
-                "-m",
-                "pip",
-                "install",
-                "-q",
-                "--no-deps",
-                "--no-build-isolation",
-            ]
+            pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps"]
+            pip += ["--no-build-isolation", "--ignore-requires-python"]
             subprocess.run([*pip, "--target", "site", "./source"], cwd=self.home, check=True)
             warm = (
                 "import ernbench as e; X = [[0, 1, 0], [0, 0, 1]]; e.align(X); "

@@ -13,9 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from math import ceil
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 CHUNK_VALUES = 1 << 15  # a chunk's temporaries stay in the core's own cache
 _NOT_USERS = "ernbench", "ernbench_baselines", "sklearn"
 
@@ -113,7 +112,7 @@ def chunks(n: int, width: int, threads: int = 1, values: int = CHUNK_VALUES) -> 
     return [slice(n * k // count, n * (k + 1) // count) for k in range(count)]
 
 
-def spread(function: Callable[[Any], T], parts: list[Any], threads: int) -> Iterator[T]:
+def spread[T](function: Callable[[Any], T], parts: list[Any], threads: int) -> Iterator[T]:
     """`map`, in order, on threads."""
     if threads == 1 or len(parts) == 1:
         yield from map(function, parts)
@@ -122,7 +121,7 @@ def spread(function: Callable[[Any], T], parts: list[Any], threads: int) -> Iter
             yield from pool.map(function, parts)
 
 
-def track(items: Iterable[T], description: str, total: int) -> Iterable[T]:
+def track[T](items: Iterable[T], description: str, total: int) -> Iterable[T]:
     """Show a progress bar on a terminal."""
     if total < 3 or not (sys.stderr and sys.stderr.isatty()):
         return items

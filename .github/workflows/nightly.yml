@@ -11,13 +11,12 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
-          cache: pip
+          python-version-file: .python-version
       # The branch "timings" holds the history, since a cache can be evicted.
       - name: Restore earlier nights
         run: if git rev-parse -q --verify origin/timings; then git archive origin/timings | tar -x -C results/asv; fi
@@ -32,7 +31,7 @@ jobs:
           identity="-c user.name=github-actions -c user.email=github-actions@users.noreply.github.com"
           commit=$(git $identity commit-tree "$(git write-tree)" ${parent:+-p $parent} -m "Add a night's timings")
           git push origin "$commit:refs/heads/timings"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: asv

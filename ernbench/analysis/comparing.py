@@ -197,8 +197,8 @@ def _checked(design: Design, distinct: list[Any], permutations: int) -> Design:
     if sizes.min() < 2:
         unit = "curve" if len(design.groups) == len(design.unit_of) else "subject"
         raise InputError(
-            f"The group {str(distinct[sizes.argmin()])!r} has {counted(sizes.min(), unit)}. Each "
-            "needs at least two."
+            f"The group {str(distinct[sizes.argmin()])!r} has {counted(int(sizes.min()), unit)}. "
+            "Each needs at least two."
         )
     if permutations * len(design.groups) > MAX_SHUFFLED:
         raise InputError(f"At most {MAX_SHUFFLED // len(design.groups):,} permutations would fit.")

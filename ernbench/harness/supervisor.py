@@ -21,7 +21,7 @@ from ernbench.records import Record
 
 _THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON", "NUMEXPR")
 _SET_BY_DASK = "MALLOC_TRIM_THRESHOLD_"  # it slows methods that allocate much, up to threefold
-_LOG_BYTES = 8_000
+_LOG_BYTES = 20_000  # a crash alone prints half of this: two stacks, and the extension modules
 _POLL_SECONDS = 0.1
 
 

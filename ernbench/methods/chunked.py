@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,11 +12,10 @@ from ernbench.methods.base import BaseAligner, Warps
 from ernbench.methods.refinement import Refinement
 from ernbench.support import InvalidWarps, chunks, spread, thread_count, track
 
-T = TypeVar("T")
 _WILD_SAMPLE = "holding a wild sample"
 
 
-def by_chunk(
+def by_chunk[T](
     model: BaseAligner, preparation: Preparation, curves: Curves, work: Callable[[Batch], T]
 ) -> Iterator[tuple[slice, T]]:
     """The rows of each chunk and the result of the work on it. Chunks bound the memory."""

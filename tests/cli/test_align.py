@@ -32,7 +32,7 @@ def test_what_was_aligned_is_what_is_scored_and_written(cli):
 def test_the_command_leaves_unobserved_cells_empty_and_takes_landmarks(cli):
     X, peaks = three_peaks()
     ids = pd.Index([f"run{k}" for k in range(20)], name="id")
-    pd.DataFrame(X, ids).to_csv("curves.csv")
+    pd.DataFrame(map(pd.Series, X), ids).to_csv("curves.csv")
     status, output = cli("align", "curves.csv")
     assert status == 0 and "left open" in output
     written = pd.read_csv("aligned/aligned.csv", index_col=0, keep_default_na=False)
