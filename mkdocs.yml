@@ -28,6 +28,7 @@ nav:
       - docs/aligning.md
       - docs/files.md
       - docs/ends.md
+      - docs/recordings.md
       - docs/analysis.md
       - docs/elastic.md
   - I have a method:

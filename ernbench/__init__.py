@@ -13,6 +13,7 @@ os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 _HOMES = {
     "align": "methods.registry",
     "read": "io.files",
+    "segment": "recordings.segmentation",
     "make": "methods.registry",
     "load": "methods.registry",
     "distances": "analysis.distances",

@@ -30,3 +30,8 @@ def test_the_force_example(tmp_path, monkeypatch):
     found = run_example("force", tmp_path, monkeypatch)["found"]
     braking = found.intervals.query("kind == 'amplitude' and at < 50")
     assert set(braking.lower) == {"last four"}
+
+
+def test_the_tutorials_start_from_raw_recordings(tmp_path, monkeypatch):
+    assert len(run_example("gait_events", tmp_path, monkeypatch)["events"].times) >= 27
+    assert run_example("qt", tmp_path, monkeypatch)["qt"].error < 20

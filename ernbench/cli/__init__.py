@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from ernbench.cli import align, analyse, benchmark, score
+from ernbench.cli import align, analyse, benchmark, score, segment
 from ernbench.support import InputError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("align")(align.align)
+app.command("segment")(segment.segment)
 app.command("compare")(analyse.compare)
 app.command("cluster")(analyse.cluster)
 app.command("score")(score.score)

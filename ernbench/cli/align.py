@@ -24,6 +24,12 @@ def align(
     ends: shared.Ends = None,
     period: shared.Period = None,
     landmarks: shared.Landmarks = None,
+    events: Annotated[
+        Path | None, Option(help="Marks on some curves, to carry to all; writes events.csv.")
+    ] = None,
+    preserve_area: Annotated[
+        bool, Option("--preserve-area", help="Keep each peak's area, as for chromatograms.")
+    ] = False,
     trailing_nan: Annotated[
         Literal["padding", "missing"] | None, Option(help="What empty cells at the end mean.")
     ] = None,
@@ -39,8 +45,9 @@ def align(
     """Align the curves in a file. Writes aligned.csv, warps.csv, template.csv and a page."""
     from ernbench.cli import page
     from ernbench.curves.alignment import Alignment
-    from ernbench.io.companions import read_landmarks
-    from ernbench.io.export import files_for, write_alignment
+    from ernbench.curves.areas import with_areas_kept
+    from ernbench.io.companions import read_landmarks, read_marks
+    from ernbench.io.export import files_for, write_alignment, write_frame
     from ernbench.io.files import read_table
     from ernbench.methods import fitting, registry
     from ernbench.outputs import OutputFolder, check_target
@@ -58,7 +65,8 @@ def align(
         params["template"] = read_table(template, reading.spelling())
     aligner = registry.load(model) if model else registry.make(method or registry.DEFAULT, **params)
     files = [*files_for(aligner.derivative), "alignment.png", "alignment.html"]
-    output = OutputFolder(out, "align", overwrite, [file, model, template, landmarks])
+    files += shared.EVENT_FILES if events else ()
+    output = OutputFolder(out, "align", overwrite, [file, model, template, landmarks, events])
     output.check(files)
     if save_model:
         if save_model.resolve() in [(out / name).resolve() for name in files]:
@@ -69,27 +77,39 @@ def align(
     usual = fitting.fit_of(aligner).preparation.trailing_nan if model else aligner.trailing_nan
     curves = shared.read(file, reading, trailing_nan or usual)
     marks = read_landmarks(landmarks, curves.table, reading) if landmarks else None
+    are_cycles = curves.follow_each_other()
+    given = read_marks(events, curves.table, reading, are_cycles) if events else None
     with shared.notes_printed():
         register = fitting.align if model else fitting.fit
         registration = register(aligner, curves, landmarks=marks)
+        if preserve_area:
+            registration = with_areas_kept(registration, has_own_template=not (model or template))
+        result = Alignment(registration, aligner)
+        found = None if given is None else result.events(given)
 
-    result = Alignment(registration, aligner)
-    table = result.table()
+    table, findings = result.table(), found.findings() if found else []
+    figures, tables = {"alignment.png": result.plot(group=group)}, [page.of_curves(table)]
+    methods = result.methods()
+    if preserve_area:
+        methods += " Each curve was multiplied by the slope of its warp, which keeps its area."
+    if found:
+        figures["events.png"] = found.plot()
+        tables.insert(0, page.of_events(found))
+        methods += f" {page.EVENTS_METHOD}"
     with output.writing() as folder:
         write_alignment(folder, registration, table)
-        page.Page(
-            f"{file.name} aligned",
-            [result.summary(), *result.notes],
-            {"alignment.png": result.plot(group=group)},
-            [page.of_curves(table)],
-            result.methods(),
-            curves,
-        ).write(folder / "alignment.html")
+        if found:
+            write_frame(folder / "events.csv", found.to_frame())
+        texts = [result.summary(), *result.notes, *findings]
+        content = f"{file.name} aligned", texts, figures, tables, methods, page.reading_of(curves)
+        page.Page(*content).write(folder / "alignment.html")
         if save_model:
             save_model.parent.mkdir(parents=True, exist_ok=True)
             aligner.save(save_model)
     echo(result.summary())
     echo(_about_variance(result.scores(), aligner.derivative))
+    for finding in findings:
+        echo(finding)
     echo(f"Wrote {', '.join(files)} to {out}.")
     if check:
         size, unit = registration.unit

@@ -69,7 +69,7 @@ def compare(
             {"comparison.png": found.plot(), "alignment.png": result.plot(group=group)},
             [*shown, page.of_curves(table)],
             found.methods(),
-            curves,
+            page.reading_of(curves),
         ).write(folder / files[0])
     echo(f"{result.summary()}\n{found.summary()}\nWrote {', '.join(files)} to {out}.")
 
@@ -115,6 +115,6 @@ def cluster(
             {"clusters.png": found.plot()},
             [page.PageTable("How many clusters", silhouettes, note), page.of_curves(table)],
             found.methods(),
-            curves,
+            page.reading_of(curves),
         ).write(folder / files[0])
     echo(f"{found.summary()}\nWrote {', '.join(files)} to {out}.")

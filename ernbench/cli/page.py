@@ -8,8 +8,14 @@ import pandas as pd
 from jinja2 import Environment
 
 from ernbench.curves.curves import Curves
+from ernbench.curves.events import Events
 from ernbench.stats.outliers import FALSE_ALARMS
 
+EVENTS_METHOD = (
+    "Each event was placed at the median of its marks in the template, and carried to every curve "
+    "by that curve's warp. The 90% intervals were calibrated on the marked curves, each left out "
+    "in turn."
+)
 _MOST_ROWS = 200
 _PIXELS = 96  # to an inch, on the page
 
@@ -26,7 +32,7 @@ class Page(NamedTuple):
     figures: dict[str, Any]  # by the name of the file to which each is also saved
     tables: list[PageTable]
     methods: str
-    curves: Curves
+    reading: str  # how the file was read
 
     def write(self, path: Path) -> None:
         pictures = []
@@ -36,7 +42,6 @@ class Page(NamedTuple):
             width = round(_PIXELS * figure.get_figwidth())
             pictures.append({"data": data, "alt": Path(name).stem, "width": width})
         source = Path(__file__).with_name("page.html.j2").read_text("utf-8")
-        assert self.curves.table is not None
         text = (
             Environment(autoescape=True)
             .from_string(source)
@@ -44,7 +49,6 @@ class Page(NamedTuple):
                 self._asdict(),
                 pictures=pictures,
                 tables=[*map(_cells, self.tables)],
-                reading=self.curves.table.describe(self.curves.lengths),
             )
         )
         path.write_text(text, "utf-8")
@@ -60,6 +64,16 @@ def of_curves(table: pd.DataFrame) -> PageTable:
     return PageTable("Curves", flat.reset_index(allow_duplicates=True), note)
 
 
+def of_events(events: Events) -> PageTable:
+    note = "Low and high are the ends of a 90% interval. events.csv has every curve."
+    return PageTable("Events", events.to_frame().reset_index(allow_duplicates=True), note)
+
+
+def reading_of(curves: Curves) -> str:
+    assert curves.table is not None
+    return curves.table.describe(curves.lengths)
+
+
 def _cells(table: PageTable) -> dict[str, Any]:
     frame, note = table.frame, table.note
     if len(frame) > _MOST_ROWS:
@@ -71,4 +85,6 @@ def _cells(table: PageTable) -> dict[str, Any]:
 def _text(cell: Any) -> str:
     if pd.isna(cell):
         return ""
-    return f"{cell:.4g}" if isinstance(cell, float) else str(cell)
+    if not isinstance(cell, float):
+        return str(cell)
+    return f"{cell:.4g}" if abs(cell) < 10 else f"{cell:.3f}".rstrip("0").rstrip(".")

@@ -34,6 +34,7 @@ Period = Annotated[str | None, Option(help="Of periodic curves: in time units, o
 Landmarks = Annotated[
     Path | None, Option(help="A row of landmarks for each curve, in the file's time units.")
 ]
+EVENT_FILES = "events.csv", "events.png"
 _READING = {
     "layout": (
         Literal["rows", "columns", "long", "labelled"],
@@ -49,6 +50,7 @@ _READING = {
     "day_first": (bool, "--day-first/--month-first", "The order in dates."),
     "sheet": (str, "--sheet", "The sheet of a workbook."),
     "encoding": (str, "--encoding", "Of a text file; UTF-8 unless given."),
+    "unit": (str, "--unit", "What the times are in, such as ms."),
 }
 
 

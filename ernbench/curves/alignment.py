@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from ernbench.curves import events, figures, frames, wording
+from ernbench.curves import event_times, figures, frames, wording
 from ernbench.curves.areas import warp_areas
+from ernbench.curves.events import Events
 from ernbench.curves.registration import Registration
 from ernbench.curves.validation import as_curves
 from ernbench.stats.median import geometric_median
@@ -135,8 +136,9 @@ class Alignment:
         registration, curves = self._registration, self._registration.curves
         if registration.warp_sd is None:
             return None
-        sd = registration.warp_sd * registration.preparation.durations(curves)
-        return (sd * 1e6).astype("timedelta64[us]") if curves.axis.kind == "date" else sd
+        return curves.axis.durations(
+            registration.warp_sd * registration.preparation.durations(curves)
+        )
 
     def to_template(self, times: Any) -> np.ndarray:
         """When events of the curves happen in the template, on the axis `t`.
@@ -144,14 +146,23 @@ class Alignment:
         `times` are in your time units, or else in samples. Give (n, m) of them, or n for one a
         curve, or any other number for the same ones in every curve. NaN stays NaN.
         """
-        return events.to_template(self._registration, times)
+        return event_times.to_template(self._registration, times)
 
     def from_template(self, times: Any) -> np.ndarray:
         """When each curve reaches these times of the template: the reverse of `to_template`.
 
         Past an open end it is a forecast, at the curve's mean speed.
         """
-        return events.from_template(self._registration, times)
+        return event_times.from_template(self._registration, times)
+
+    def events(self, marks: Any) -> Events:
+        """Carry marks from some curves to all the rest, with 90% intervals.
+
+        `marks` are in your time units, or else in samples. Give an (n, m) array with NaN where
+        there is no mark, or a DataFrame with a column for each event and the marked curves' ids.
+        For the cycles of one recording, `{"heel strike": [2.41, 7.93]}` will do.
+        """
+        return Events.of(self._registration, marks)
 
     @property
     def phase_distances(self) -> np.ndarray:

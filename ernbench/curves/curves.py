@@ -181,6 +181,11 @@ class Curves:
         starts, spans = self.extent()
         return bool(spans.sum() > _OVERLAPPING * ((starts + spans).max() - starts.min()))
 
+    def follow_each_other(self) -> bool:
+        """Whether the curves seem to be cut from one recording: each starts at another time."""
+        starts = self.extent()[0]
+        return len(np.unique(starts)) == len(self) and not self.overlap()
+
     def are_sparse_visits(self) -> bool:
         """Whether a usual curve has few samples, unevenly spaced, at times that differ by curve."""
         counts = self.counts()

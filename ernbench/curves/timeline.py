@@ -85,13 +85,16 @@ class Timeline:
         return len(self.nodes) != self.length or not is_even(self.nodes)
 
     def times(self, curves: Curves) -> np.ndarray:
-        """The grid in time units: the given template's, or else on the longest curve's clock."""
+        """The grid in time units: the given template's, or else on the longest curve's clock. For
+        cycles of one recording it counts from a cycle's start, unless the times are dates."""
         starts, spans = curves.extent()
         longest = spans.argmax()
         start = (starts - self.lags(curves))[longest, 0]
         span = self.ends.template_duration(spans.max(), self.span)
         if self.given_extent:
             start, span = self.given_extent
+        elif len(curves) > 1 and curves.axis.kind != "date" and curves.follow_each_other():
+            start = 0.0
         times = start + span * self.grid
         sampled = curves.time_table()[longest, : curves.lengths[longest]]
         if len(sampled) == len(times) and np.abs(sampled - times).max() < 0.01 * span / len(times):

@@ -19,7 +19,9 @@ MAX_LENGTH = 1_000_000
 MAX_CHANNELS = 2_000
 
 
-def as_curves(X: Any, t: Any = None, trailing_nan: str = "auto") -> Curves:
+def as_curves(
+    X: Any, t: Any = None, trailing_nan: str = "auto", max_length: int = MAX_LENGTH
+) -> Curves:
     """Validate curves and their times, and bridge missing values.
 
     NaN at the end of a curve is padding, unless as many curves have gaps elsewhere; `trailing_nan`
@@ -34,9 +36,11 @@ def as_curves(X: Any, t: Any = None, trailing_nan: str = "auto") -> Curves:
     table = X if isinstance(X, Table) else None
     ids, axis = None, Axis()
     if table is not None:
+        if not len(table):
+            raise InputError("There are no curves.")
         X, ids = table.X, table.covariates.index
         t, axis = (table.times, table.axis) if t is None else (t, axis)
-    values, lengths, flat = _stack(X)
+    values, lengths, flat = _stack(X, max_length)
     name = partial(curve_name, ids)
     if lengths.min() < 2:
         raise InputError(f"{name(lengths.argmin())} has fewer than two samples.")
@@ -93,10 +97,10 @@ def check_shared(landmarks: np.ndarray) -> np.ndarray:
     return landmarks
 
 
-def check_size(n: int, channels: int, length: int) -> None:
+def check_size(n: int, channels: int, length: int, max_length: int = MAX_LENGTH) -> None:
     """Refuse input past the stated limits, and say what would fit."""
-    if length > MAX_LENGTH:
-        raise InputError(f"A curve may have {MAX_LENGTH:,} samples, not {length:,}. Downsample.")
+    if length > max_length:
+        raise InputError(f"A curve may have {max_length:,} samples, not {length:,}. Downsample.")
     if channels > MAX_CHANNELS:
         raise InputError(
             f"A curve may have {MAX_CHANNELS:,} channels, not {channels:,}. "
@@ -125,7 +129,7 @@ def _real(values: Any, what: str) -> np.ndarray:
     raise InputTypeError(f"{what} holds values that are not numbers.")
 
 
-def _stack(X: Any) -> tuple[np.ndarray, np.ndarray, bool]:
+def _stack(X: Any, max_length: int) -> tuple[np.ndarray, np.ndarray, bool]:
     """The (n, channels, longest) values, each curve's length, and whether X had no channel axis."""
     ragged = isinstance(X, list | tuple) or getattr(X, "dtype", None) == np.dtype(object)
     if ragged and len(X) and np.ndim(next(iter(X))):
@@ -138,7 +142,7 @@ def _stack(X: Any) -> tuple[np.ndarray, np.ndarray, bool]:
                 )
         lengths = np.array([curve.shape[-1] for curve in series])
         shape = (len(series), len(np.atleast_2d(series[0])), int(lengths.max()))
-        check_size(*shape)
+        check_size(*shape, max_length)
         values = np.zeros(shape)
         for padded, curve in zip(values, series, strict=True):
             padded[:, : curve.shape[-1]] = curve
@@ -154,7 +158,7 @@ def _stack(X: Any) -> tuple[np.ndarray, np.ndarray, bool]:
     n = shape[0] if X.ndim > 1 else 1
     channels = shape[1] if X.ndim > 2 else 1
     shape = n, channels, shape[-1]
-    check_size(*shape)
+    check_size(*shape, max_length)
     if np.iscomplexobj(X):
         by_curve = np.asarray(X).reshape(n, -1)
         row = int(by_curve.imag.any(axis=1).argmax())

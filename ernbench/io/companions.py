@@ -6,9 +6,10 @@ The curves tell how many rows and columns to expect, which settles where the hea
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ernbench.io.files import read_table, read_table_frame
 from ernbench.support import InputError, counted, naming
@@ -50,44 +51,84 @@ class _Grid:
         return Axis("date").outward(values) if are_dates else values
 
 
-def read_landmarks(path: Path, table: Any, reading: Reading) -> np.ndarray:
-    """The (n, m) landmarks of a table with a row for each curve.
+class _Marks(NamedTuple):
+    """A table of times, without the curves' covariates and without other columns of text."""
 
-    An empty cell is a missing one. Other columns of text, and the curves' covariates, are left out.
-    """
+    times: np.ndarray  # (rows, events)
+    events: list[str]
+    ids: list[str] | None  # of its rows; None where it has no column of them
+
+
+def read_landmarks(path: Path, table: Any, reading: Reading) -> np.ndarray:
+    """The (n, m) landmarks of a table with a row for each curve. An empty cell is a missing one."""
     if path.suffix.lower() == ".npy":
         return read_table(path).X
     with naming(path):
-        grid = _Grid(path, reading, table.axis)
-        ids = table.ids
-        has_header = _has_header(grid, len(ids))
-        body = slice(1 if has_header else 0, None)
-        n_rows = len(grid.text[body])
-        if n_rows != len(ids):
-            rows = counted(n_rows, "row")
-            raise InputError(f"It has {rows} of landmarks for {counted(len(ids), 'curve')}.")
-        columns = grid.text[body].T.tolist()
-        top = grid.text[0].tolist()
-        headings = [cell.casefold() if has_header else "" for cell in top]
-        has_numbers = np.isfinite(grid.values[body]).any(axis=0)
-        texts = np.flatnonzero(grid.words[body].any(axis=0) & ~has_numbers).tolist()
-        keys = _id_columns(columns, top if has_header else [], texts, ids)
-        labels = [str(name).casefold() for name in table.labels]
-        marks = [
-            k
-            for k, heading in enumerate(headings)
-            if k not in keys and k not in texts and heading not in labels
-        ]
-        landmarks = grid.numbers((body, marks))
-        names = columns[keys[0]] if keys else ids
-        id_headings = labels[: table.keys]
-        if set(id_headings) <= set(headings):
-            parts = [columns[headings.index(heading)] for heading in id_headings]
-            names = ["/".join(row) for row in zip(*parts, strict=True)]
-        landmarks = landmarks[_order(names, ids)]
-        if period := axes.PERIODS.get(table.axis.kind):  # 01:00 may lie in the next day
-            landmarks = np.where(landmarks < _first_times(table), landmarks + period, landmarks)
-        return landmarks
+        marks = _marks(_Grid(path, reading, table.axis), table)
+        return _for_every_curve(marks, table)
+
+
+def read_marks(path: Path, table: Any, reading: Reading, are_cycles: bool) -> Any:
+    """The marks of some curves, as `Alignment.events` takes them. For the cycles of one recording,
+    the table needs no ids, and it may have a row for each mark, with the event's name and time."""
+    if path.suffix.lower() == ".npy":
+        return read_table(path).X
+    with naming(path):
+        marks = _marks(_Grid(path, reading, table.axis), table)
+        if not marks.times.size:
+            raise InputError("It holds no times.")
+        known = dict(zip(_keys(table.ids), table.ids, strict=True))
+        is_named = bool(marks.ids) and not all(map(str.isdigit, marks.ids or []))
+        if are_cycles and not (is_named and set(_keys(marks.ids or [])) <= set(known)):
+            times = _on_the_clock(marks.times, table)
+            if len(marks.events) > 1 or not is_named:
+                return dict(zip(marks.events, times.T, strict=True))
+            names = np.array(marks.ids)
+            return {name: times[names == name, 0] for name in dict.fromkeys(marks.ids or [])}
+        if marks.ids is None or len(marks.ids) == len(table):
+            return pd.DataFrame(_for_every_curve(marks, table), table.ids, marks.events)
+        ids = [known.get(key, id) for key, id in zip(_keys(marks.ids), marks.ids, strict=True)]
+        return pd.DataFrame(_on_the_clock(marks.times, table), ids, marks.events)
+
+
+def _marks(grid: _Grid, table: Any) -> _Marks:
+    has_header = _has_header(grid, len(table))
+    body = slice(1 if has_header else 0, None)
+    columns = grid.text[body].T.tolist()
+    top = grid.text[0].tolist()
+    headings = [cell.casefold() if has_header else "" for cell in top]
+    has_numbers = np.isfinite(grid.values[body]).any(axis=0)
+    texts = np.flatnonzero(grid.words[body].any(axis=0) & ~has_numbers).tolist()
+    keys = _id_columns(columns, top if has_header else [], texts, table.ids)
+    labels = [str(name).casefold() for name in table.labels]
+    kept = [
+        k
+        for k, heading in enumerate(headings)
+        if k not in keys and k not in texts and heading not in labels
+    ]
+    ids = columns[keys[0]] if keys else None
+    id_headings = labels[: table.keys]
+    if set(id_headings) <= set(headings):
+        parts = [columns[headings.index(heading)] for heading in id_headings]
+        ids = ["/".join(row) for row in zip(*parts, strict=True)]
+    events = [top[k] if has_header else f"event {number}" for number, k in enumerate(kept, 1)]
+    return _Marks(grid.numbers((body, kept)), events, ids)
+
+
+def _for_every_curve(marks: _Marks, table: Any) -> np.ndarray:
+    if len(marks.times) != len(table):
+        rows = counted(len(marks.times), "row")
+        raise InputError(f"It has {rows} of landmarks for {counted(len(table), 'curve')}.")
+    times = marks.times[_order(marks.ids or table.ids, table.ids)]
+    return _on_the_clock(times, table, _first_times(table) if table.times is not None else 0)
+
+
+def _on_the_clock(times: np.ndarray, table: Any, starts: Any = None) -> np.ndarray:
+    """01:00 may lie in the day after the curves start."""
+    if not (period := axes.PERIODS.get(table.axis.kind)):
+        return times
+    starts = _first_times(table).min() if starts is None else starts
+    return np.where(times < starts, times + period, times)
 
 
 def _has_header(grid: _Grid, n_curves: int) -> bool:
@@ -107,7 +148,8 @@ def _id_columns(
     """The columns that could hold the ids, likeliest first. `texts` are those with no numbers."""
     keys = [k for k in (*texts, 0) if _same_names(columns[k], ids)]
     for k, heading in enumerate(header):
-        if words.named(heading, words.IDS) or (k == 0 and not heading):
+        last_word = re.split(r"[ _]", heading)[-1]  # "stride start" is a time
+        if words.named(last_word, words.IDS) or (k == 0 and not heading):
             keys.append(k)
     if 0 in texts:
         keys.append(0)

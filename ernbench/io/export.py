@@ -69,6 +69,23 @@ def write_frame(path: Path, frame: "pd.DataFrame") -> None:
     _write(path, ((list(row), np.empty(0)) for row in rows))
 
 
+def write_samples(path: Path, table: Table) -> None:
+    """Curves that have times of their own, with a sample a row. There may be millions of rows."""
+    import pyarrow as pa
+    from pyarrow import csv as arrow_csv
+
+    times = np.concatenate([np.empty(0), *table.times])
+    values: Any = np.hstack([*map(np.atleast_2d, table.X)]) if len(table) else []
+    names = table.channels or [f"channel {k}" for k in range(len(values))]
+    (key, ids), *_ = table.labels.items()
+    if table.axis.kind == "date":
+        times = np.datetime_as_string(np.round(times * 1e6).astype("datetime64[us]"))
+    columns = [np.repeat(ids, [*map(len, table.times)]), times, *values]
+    headings = [inert(_one_line(name)) for name in [key, table.axis.name, *names]]
+    arrays = [pa.array(column, from_pandas=True) for column in columns]
+    arrow_csv.write_csv(pa.table(arrays, headings[: len(arrays)]), path)
+
+
 def _heading(registration: Registration, table: Table) -> list[str]:
     """The times of the grid, as the table spelt them where they are its own."""
     curves = registration.curves

@@ -24,6 +24,7 @@ from ernbench.tables.table import Question, Reading, Table
 MAX_BYTES = 2 << 30
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _TABLES = {".csv", ".tsv", ".txt", ".dat", ".xy", ".xlsx", ".xlsm", ".parquet"}  # in a folder
+_ARRAYS, _ARCHIVES = (".npy", ".npz", ".mat"), (".ts", ".arff")
 _ARCHIVE_NAME = re.compile(r".*_(TRAIN|TEST)(?i:\.tsv|\.txt)?(\.gz)?")
 
 
@@ -31,8 +32,8 @@ def read(source: Any, **options: Any) -> Table:
     """Curves from a file, a folder with a file a curve, or a DataFrame. They go wherever X does.
 
     The options are those of the command line: `layout`, `header`, `id`, `time`, `value`, `channel`,
-    `decimal`, `day_first`, `sheet` and `encoding`. `id` and `value` may be lists. Print the result
-    to see how it was read.
+    `decimal`, `day_first`, `sheet`, `encoding` and `unit`. `id` and `value` may be lists. Print the
+    result to see how it was read.
 
     Examples:
         >>> import ernbench, pandas as pd
@@ -42,29 +43,38 @@ def read(source: Any, **options: Any) -> Table:
     """
     reading = Reading.of(**options)
     if isinstance(source, pd.DataFrame):
-        return read_frame(source, reading)
+        return read_frame(source, reading).in_unit(reading.unit)
     return read_table(Path(source).expanduser(), reading)
 
 
 def read_table(path: Path, reading: Reading | None = None) -> Table:
     """`read` for a path. Every error names the file."""
     reading = reading or Reading()
-    suffix = _suffix(path)
     with naming(path):
-        if path.is_dir():
-            return _read_folder(path, reading)
-        _check(path)
-        if suffix in (".npy", ".npz", ".mat"):
-            return read_arrays(path, reading)
-        if suffix in (".ts", ".arff"):
-            other_options = replace(reading, encoding=Reading.encoding)
-            if other_options not in (Reading(), Reading("rows"), Reading("labelled")):
-                raise InputError(f"A {suffix} file declares its layout, and takes only --encoding.")
-            text = _text(path, reading)
-            return read_ts(text) if suffix == ".ts" else read_arff(text)
-        if reading.layout is None and _is_archive_file(path, reading):
-            reading = replace(reading, layout="labelled")
-        return read_frame(read_table_frame(path, reading), reading)
+        return _read_table(path, replace(reading, unit=None)).in_unit(reading.unit)
+
+
+def has_layouts(path: Path) -> bool:
+    """Whether it is a table, whose curves could run either way."""
+    return not path.is_dir() and _suffix(path) not in (*_ARRAYS, *_ARCHIVES)
+
+
+def _read_table(path: Path, reading: Reading) -> Table:
+    suffix = _suffix(path)
+    if path.is_dir():
+        return _read_folder(path, reading)
+    _check(path)
+    if suffix in _ARRAYS:
+        return read_arrays(path, reading)
+    if suffix in _ARCHIVES:
+        other_options = replace(reading, encoding=Reading.encoding)
+        if other_options not in (Reading(), Reading("rows"), Reading("labelled")):
+            raise InputError(f"A {suffix} file declares its layout, and takes only --encoding.")
+        text = _text(path, reading)
+        return read_ts(text) if suffix == ".ts" else read_arff(text)
+    if reading.layout is None and _is_archive_file(path, reading):
+        reading = replace(reading, layout="labelled")
+    return read_frame(read_table_frame(path, reading), reading)
 
 
 def read_table_frame(path: Path, reading: Reading, as_text: bool = False) -> pd.DataFrame:

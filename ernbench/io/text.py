@@ -115,6 +115,7 @@ def _delimiter(lines: list[str]) -> str:
         inner = (line.strip("\t") if delimiter == "\t" else line for line in lines)
         if 2 * sum(delimiter in line for line in inner) >= len(lines):
             return delimiter
+    lines = [re.sub(r"(?<=\d) (?=\d\d?:\d\d)", "T", line) for line in lines]  # a date and its time
     return " " if 2 * sum(" " in line for line in lines) >= len(lines) else ","
 
 

@@ -64,7 +64,9 @@ class SearchOptions(WithEnds):
             return search
         is_late, prices = batch.preparation.starts_late(batch.curves), search.prices
         lean = np.where(is_late, -prices.lean, prices.lean)
-        return replace(search, shares=batch.shares, prices=prices._replace(lean=lean))
+        # The search's band knows no clocks, so `limited` sees to curves that start later.
+        shift = 1.0 if batch.preparation.lags(batch.curves).any() else search.shift
+        return replace(search, shift=shift, shares=batch.shares, prices=prices._replace(lean=lean))
 
     def landmark_places(self, batch: Batch, template: np.ndarray | None) -> np.ndarray:
         """Where the landmarks of pinned curves lie in a given SRVF, or else in their own mean."""

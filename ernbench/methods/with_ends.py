@@ -125,7 +125,8 @@ class WithEnds(Aligner):
         stretch = timeline.span / curves.spans
         if not timeline.ends.may_cut:
             return grid - limit * stretch, grid + limit * stretch
-        # A shift counts from where a curve lies at its own speed.
+        # A shift counts from where a curve lies by its own clock.
+        grid = grid - timeline.lags(curves) / timeline.span
         least, most = (grid - limit) * stretch, (grid + limit) * stretch
         return timeline.in_windows(curves, least), timeline.in_windows(curves, most)
 

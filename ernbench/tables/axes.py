@@ -28,6 +28,7 @@ _DATE = re.compile(
 )
 _CLOCK = re.compile(r"(\d+):(\d\d)(?::(\d\d))?([.,]\d+)? ?(?:([ap])\.?m\.?)?", re.I)
 _NUMBERED = re.compile(r"(\D*?)((?:(?<![^\s_=(])[-−])?\d+(?:[.,]\d+)?)(\D*)")
+_IN_BRACKETS = re.compile(r"[(\[]([^()\[\]]+)[)\]]$")  # as in "time (ms)"
 _UNITS = [(2 * DAY, DAY, "days"), (7200, 3600, "hours"), (120, 60, "minutes"), (0, 1, "seconds")]
 
 
@@ -38,6 +39,7 @@ class Axis:
     kind: str = "number"  # or "date", "clock", "month", "weekday", or a pattern such as "t#"
     falls: bool = False
     name: str = "time"
+    unit_name: str = ""  # the user's own word for the unit of the times, or for that of durations
 
     def inward(self, given: np.ndarray, name: str) -> np.ndarray:
         """The user's times of events, which may be missing."""
@@ -55,6 +57,10 @@ class Axis:
             return times
         return np.round(times * 1e6).astype("datetime64[us]")
 
+    def durations(self, lengths: np.ndarray) -> np.ndarray:
+        """Lengths of time as the user counts them: between dates, as timedeltas."""
+        return np.round(lengths * 1e6).astype("timedelta64[us]") if self.kind == "date" else lengths
+
     def spell(self, times: np.ndarray) -> np.ndarray:
         """Times as they are written to a file."""
         if self.kind != "date":
@@ -69,8 +75,12 @@ class Axis:
     def unit(self, span: float) -> tuple[float, str]:
         """A unit in which to speak of such a span, and its name."""
         if self.kind in ("date", "clock"):
+            if self.unit_name:
+                return duration("unit", f"1{self.unit_name}"), self.unit_name
             return next((size, name) for least, size, name in _UNITS if span >= least)
-        return 1.0, {"month": "months", "weekday": "days"}.get(self.kind, "time units")
+        in_heading = _IN_BRACKETS.search(self.name)
+        usual = {"month": "months", "weekday": "days"}.get(self.kind, "time units")
+        return 1.0, self.unit_name or (in_heading[1] if in_heading else usual)
 
     def length_of(self, option: str, value: Any) -> float:
         """A duration, which is a number in these units, or else such as "21d" or a Timedelta."""

@@ -1,6 +1,6 @@
 """Curves that were read from a table, with all that is needed to write results in its shape."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -37,6 +37,7 @@ class Reading:
     day_first: bool | None = None
     sheet: str | None = None
     encoding: str = "utf-8-sig"
+    unit: str | None = None
 
     @classmethod
     def of(cls, **options: Any) -> "Reading":
@@ -113,6 +114,16 @@ class Table:
 
     def __repr__(self) -> str:
         return self.describe(self.lengths)
+
+    def in_unit(self, unit: str | None) -> "Table":
+        """With the user's word for the unit of its times. For dates it is that of durations."""
+        if unit is None:
+            return self
+        if self.times is None:
+            raise InputError(f"The table has no times, so they cannot be in {unit}.")
+        axis = replace(self.axis, unit_name=unit)
+        axis.unit(1.0)  # which refuses what is no unit of time
+        return replace(self, axis=axis)
 
     def describe(self, lengths: np.ndarray) -> str:
         """How the table was read. `lengths` leave out any padding."""

@@ -116,7 +116,7 @@ def test_the_command_never_overwrites_its_input_or_leaves_half(cli, frame, tmp_p
 
     monkeypatch.setattr(ernbench.Alignment, "plot", full_disk)
     assert cli("align", "aligned.csv", "-o", "out")[0] == 1
-    assert not list((tmp_path / "out").iterdir())
+    assert not list(tmp_path.glob("out/*"))
 
 
 def test_a_template_keeps_its_own_times(cli):
@@ -143,3 +143,24 @@ def test_a_model_matches_channels_by_name(cli):
         ernbench.load("model").align(frame.rename(columns={"knee": "ankle"}))
     status, output = cli("align", "one.csv", "--save-model", "other.csv")
     assert status == 2 and "is no model" in output and len(pd.read_csv("other.csv")) == len(frame)
+
+
+def test_marks_on_a_few_curves_are_matched_by_id_and_areas_are_kept(cli):
+    rng, t = np.random.default_rng(0), np.linspace(0, 12, 150)
+    peaks, widths = rng.normal(6, 0.5, (12, 1)), rng.uniform(0.4, 0.8, (12, 1))
+    X = np.exp(-(((t - peaks) / widths) ** 2))
+    pd.DataFrame(X, pd.Index([f"run{k}" for k in range(12)], name="id"), t).to_csv("runs.csv")
+    pd.DataFrame({"id": ["RUN7", "run2"], "top": peaks[[7, 2], 0]}).to_csv("marks.csv", index=False)
+    status, output = cli(
+        "align", "runs.csv", "--events", "marks.csv", "--preserve-area", "--unit", "min"
+    )
+    assert status == 0 and "7 more" in output and "time units" not in output
+    assert pd.read_csv("aligned/events.csv").top.to_numpy() == pytest.approx(peaks[:, 0], abs=0.05)
+    aligned = pd.read_csv("aligned/aligned.csv", index_col=0).to_numpy()
+    assert np.trapezoid(aligned) == pytest.approx(np.trapezoid(X), rel=1e-3)
+    template = pd.read_csv("aligned/template.csv", index_col=0).to_numpy()[0]
+    assert template == pytest.approx(aligned.mean(axis=0))
+
+    pd.DataFrame({"id": ["run7", "run22"], "top": [6, 6.1]}).to_csv("marks.csv", index=False)
+    status, output = cli("align", "runs.csv", "--events", "marks.csv")
+    assert status == 2 and "run22" in output

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,6 +41,14 @@ class Cut(NamedTuple):
     curve: np.ndarray  # (channels, T)
     marks: np.ndarray  # in fractions of its span; NaN where one is missing
     second_marks: np.ndarray | None = None  # the same by another annotator, if there is one
+
+
+class Recorded(NamedTuple):
+    """One whole recording."""
+
+    rate: float  # Hz
+    channels: dict[str, np.ndarray]
+    marks: dict[str, Any]  # in samples: a time for each marked cycle, or NaN
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -59,7 +59,7 @@ def obtain(annotated: AnnotatedSet, root: Path, offline: bool) -> Path:
     if not is_zipfile(path):
         files: Files = {}
         for source in annotated.sources:
-            files |= _recordings(source, root, offline)
+            files |= files_of(source, root, offline)
         curves = _cut(annotated, files)
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as temporary, temporary.open("wb") as file:
@@ -84,7 +84,7 @@ def _remote_files(source: Source, root: Path) -> dict[str, RemoteFile]:
     }
 
 
-def _recordings(source: Source, root: Path, offline: bool) -> Files:
+def files_of(source: Source, root: Path, offline: bool) -> Files:
     files = _remote_files(source, root)
     missing = [name for name, file in files.items() if not file.path.is_file()]
     if missing:

@@ -18,6 +18,7 @@ from ernbench.support import InputError
 
 _REBASE = 256  # rows between subtractions of the running best, which keep float32 precise
 _WIDENINGS = 2
+_PATHS_A_TEMPLATE = 6  # the most that `scan` gives in a stretch as long as the template
 _OFFSET, _FIRST, _LAST, _FIRST_LIVING, _LAST_LIVING = range(5)  # the columns of `ValueTable.rows`
 
 _compiled = compiler(Path(__file__).parent.glob("*.py"))
@@ -47,6 +48,26 @@ def _aligned(size: int) -> np.ndarray:
     raw = np.empty(size + 16, np.float32)
     skip = (-np.int64(raw.ctypes.data) % 64) // 4
     return raw[skip : skip + size]
+
+
+@_compiled
+def _workspace(size: int, channels: int, columns: int) -> tuple[np.ndarray, ...]:
+    """An empty `ValueTable.ring`, and the two arrays that `_lay_out` writes to."""
+    width = (columns // LANES + 1 + -(-size // LANES)) * LANES
+    ring = _aligned(size * (width + LANES)).reshape(size, width + LANES)
+    ring[:] = -np.inf
+    sums = _aligned(width * (channels * size + 2)).reshape(-1, channels * size + 2, LANES)
+    sums[:] = 0.0
+    return ring, sums, np.zeros((3, width), np.float32)
+
+
+@_compiled
+def _room(size: int, band: np.ndarray, width: int) -> int:
+    """The most values that a sweep of this band stores."""
+    room, spill = width, -(-size // LANES)
+    for i in range(1, len(band)):
+        room += band[i, 1] - band[max(i - size, 0), 0] + (2 + spill) * LANES
+    return room
 
 
 @_compiled
@@ -212,9 +233,9 @@ def _way_out(edges: np.ndarray, table: ValueTable) -> tuple[int, int, float, flo
 
 @_compiled
 def _backtrack(
-    terms: Terms, gains: Gains, costs: Any, table: ValueTable, warp: np.ndarray
+    terms: Terms, gains: Gains, costs: Any, table: ValueTable, way_out: Any, warp: np.ndarray
 ) -> float:
-    """Write the best path into `warp` and return its value, or -inf where there is no path.
+    """Write the best path to `way_out` into `warp`. Returns its value, or -inf if there is none.
 
     No argmax is stored. The first move that explains a cell to within rounding is taken, so
     ties break toward the diagonal. An empty `warp` asks only for the value, in float32.
@@ -224,7 +245,7 @@ def _backtrack(
     channels = coefs.shape[1]
     size = (sums.shape[1] - 2) // channels
     cells = len(warp) - 1
-    last_row, last_column, value, whole = _way_out(edges, table)
+    last_row, last_column, value, whole = way_out
     if value == -np.inf or not len(warp):
         return whole
     i, j = last_row, last_column
@@ -296,13 +317,8 @@ def search(
     If `warps` has no columns, only the values are found. Returns the number of blocks computed.
     """
     size, (channels, cells) = len(steps), template.shape
-    spill = -(-size // LANES)
-    width = (cells // LANES + 1 + spill) * LANES
-    ring = _aligned(size * (width + LANES)).reshape(size, width + LANES)
-    ring[:] = -np.inf
-    sums = _aligned(width * (channels * size + 2)).reshape(-1, channels * size + 2, LANES)
-    sums[:] = 0.0
-    scratch, tails = np.zeros((3, width), np.float32), np.zeros((2, cells + 1), np.float32)
+    ring, sums, scratch = _workspace(size, channels, cells)
+    tails = np.zeros((2, cells + 1), np.float32)
     _tails(template, tails)
     named = Terms(*terms)
     coefs = _coefficients(template, named.weights)
@@ -323,14 +339,13 @@ def search(
         while True:
             if radius:
                 band_round(warps[n], reach, limits, band)
-            room = width
-            for i in range(1, cells + 1):
-                room += band[i, 1] - band[max(i - size, 0), 0] + (2 + spill) * LANES
+            room = _room(size, band, scratch.shape[1])
             if room > len(stored):
                 stored = _aligned(room + (room // 4 if radius else 0))
             table = ValueTable(stored, rows, bases, ring)
             work += _sweep(steps, gains, costs, band, floor, table)
-            values[n] = _backtrack(named, gains, costs, table, warps[n])
+            way_out = _way_out(gains.edges, table)
+            values[n] = _backtrack(named, gains, costs, table, way_out, warps[n])
             if values[n] == -np.inf:  # no path: the guide is steeper than any move
                 if floor == -np.inf and (reach > cells or not radius):
                     raise InputError("The curves hold values that are too large to align.")
@@ -344,3 +359,44 @@ def search(
             for i in range(warps.shape[1]):
                 warps[n, i] = i / cells
     return work
+
+
+@_compiled
+def scan(
+    steps: Any, terms: Any, costs: Any, edges: np.ndarray, template: np.ndarray, q: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The paths of a short template through a long `q` (channels, columns), as (paths, N + 1)
+    columns, and their values. They run from the first row to the last, and each is the best that
+    ends near it."""
+    size, (channels, cells), columns = len(steps), template.shape, q.shape[1]
+    ring, sums, scratch = _workspace(size, channels, columns)
+    _lay_out(q, size, scratch, sums)
+    named, band = Terms(*terms), np.zeros((cells + 1, 2), np.int64)
+    band[:, 1] = columns
+    tails = np.zeros((2, cells + 1), np.float32)  # no cell is skipped, so none is needed
+    gains = Gains(_coefficients(template, named.weights), tails, sums, edges)
+    rows, bases = np.empty((cells + 1, 5), np.int64), np.empty(cells + 1)
+    table = ValueTable(_aligned(_room(size, band, scratch.shape[1])), rows, bases, ring)
+    _sweep(steps, gains, costs, band, -np.inf, table)
+    totals = (
+        table.values[rows[cells, _OFFSET] :][: columns + 1] + edges[LEAVE_COLUMN, : columns + 1]
+    )
+    near = max(cells // _PATHS_A_TEMPLATE, 1)
+    paths, values = np.empty((columns // near + 1, cells + 1)), np.empty(columns // near + 1)
+    count = 0
+    for j in range(columns + 1):
+        if totals[j] > -np.inf and _is_first_maximum(totals, j, near):
+            way_out = cells, j, edges[LEAVE_COLUMN, j], 0.0
+            values[count] = _backtrack(named, gains, costs, table, way_out, paths[count])
+            count += 1
+    return paths[:count] * cells, values[:count]
+
+
+@_compiled
+def _is_first_maximum(values: np.ndarray, j: int, radius: int) -> bool:
+    for k in range(1, radius + 1):
+        if (j >= k and values[j - k] >= values[j]) or values[min(j + k, len(values) - 1)] > values[
+            j
+        ]:
+            return False
+    return True

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ernbench.geometry.dp import kernel
-from ernbench.geometry.dp.problem import Problem
+from ernbench.geometry.dp.problem import ENTER_COLUMN, LEAVE_COLUMN, Problem
 from ernbench.geometry.dp.terms import terms_of
-from ernbench.geometry.srvf import coarsen
+from ernbench.geometry.srvf import coarsen, integral
 from ernbench.geometry.warps import resample
 from ernbench.support import Unsuitable, chunks
 
@@ -104,6 +104,23 @@ class Search(Problem):
         best = self.exact(template, q, known=quick)
         least = self.distance(template, q, best).mean()
         return bool(self.distance(template, q, quick).mean() <= (1 + _PROBE_EXCESS) * least)
+
+    def subsequences(self, template: np.ndarray, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The stretches of one long `q` that are nearer the whole template than their neighbours.
+
+        Returns the column of `q` at each row, as (matches, N + 1), and each match's cosine, which
+        the penalty lowers. `q` must be at least half as long as the template.
+        """
+        energy = integral(np.square(q).sum(axis=0)) * q.shape[1]
+        edges = np.full((4, max(len(energy), template.shape[1] + 1)), -np.inf)
+        edges[[ENTER_COLUMN, LEAVE_COLUMN], : len(energy)] = energy / 2, -energy / 2  # of a stretch
+        template, q = (np.require(array, float, ["C", "W"]) for array in (template, q))
+        problem = (0,) * self.max_step, tuple(terms_of(self.max_step))
+        paths, values = kernel.scan(
+            *problem, self.move_costs().astype(np.float32), edges, template, q
+        )
+        held = np.diff(energy[paths[:, [0, -1]].round().astype(int)])[:, 0]
+        return paths, (values + held / 2) / np.sqrt(held * np.square(template).sum() + 1e-12)
 
     def rough(self) -> "Search":
         """The same problem with few moves."""

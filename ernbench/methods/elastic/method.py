@@ -16,7 +16,7 @@ from ernbench.geometry.srvf import srvf
 from ernbench.geometry.warps import identity, resample
 from ernbench.methods import fitting
 from ernbench.methods.base import Learnt, Warps
-from ernbench.methods.elastic import kinds_of_ends, model
+from ernbench.methods.elastic import fragments, kinds_of_ends, model
 from ernbench.methods.elastic.lattice import BAND
 from ernbench.methods.elastic.levels import Level
 from ernbench.methods.elastic.limits import Limits
@@ -56,6 +56,11 @@ class Elastic(SearchOptions):
         if curves.landmarks is None and curves.are_sparse_visits() and curves.overlap():
             return self.batch_with_ends(curves, OPEN)
         pinned = self.batch_with_ends(curves, PINNED)
+        reference = self.given_template(pinned.preparation) or curves[[curves.spans.argmax()]]
+        may_be_placed = self.template is not None or curves.times is not None
+        some = curves[:_SOME_CURVES]
+        if may_be_placed and curves.landmarks is None and fragments.are_parts_of(reference, some):
+            return self.batch_with_ends(curves, OPEN)
         too_few = self.template is None and len(curves) < 3
         if too_few or curves.landmarks is not None or pinned.preparation.length < 8:
             return pinned
@@ -161,7 +166,14 @@ class Elastic(SearchOptions):
             if self.max_shift is None
             else self.shift_limit(preparation) * preparation.span * preparation.reach
         )
-        return Samples.of(curves, preparation, length, not self.sees_smoothed_curves(), max_shift)
+        samples = Samples.of(
+            curves, preparation, length, not self.sees_smoothed_curves(), max_shift
+        )
+        if self.template is None or self.max_shift is not None or not preparation.ends.may_cut:
+            return samples
+        template = self.given_template(preparation)
+        assert template
+        return replace(samples, home=fragments.homes(curves, template, preparation).round(12))
 
     def _learn(
         self, curves: Curves, preparation: Preparation, length: int, template: Curves | None

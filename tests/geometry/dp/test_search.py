@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ernbench.datasets.simulation import warped
+from ernbench.geometry.dp.problem import moves
 from ernbench.geometry.dp.search import Search, choose
 from ernbench.geometry.srvf import srvf
 from ernbench.geometry.warps import checked
@@ -33,3 +36,27 @@ def test_auto_and_the_limit_of_exact():
     assert (choose("auto", 1024), choose("auto", 50_000)) == ("exact", "multiscale")
     with pytest.raises(ValueError, match="multiscale"):
         choose("exact", 50_000)
+
+
+@given(st.integers(4, 20), st.integers(20, 90), st.integers(0, 999))
+def test_subsequences_are_the_best_paths_to_their_ends(cells, columns, seed):
+    rng, search = np.random.default_rng(seed), Search(3, 0.5)
+    template, q = rng.normal(size=(2, cells)), rng.normal(size=(2, columns))
+    energy = np.cumulative_sum(np.square(q).sum(axis=0), include_initial=True)
+    best = np.full((cells + 1, columns + 1), -np.inf)
+    best[0] = energy / 2
+    for i, j in np.ndindex(best.shape):
+        for (a, b), cost in zip(moves(3), search.move_costs(), strict=True):
+            if a <= i and b <= j:
+                pieces = template[:, i - a : i].repeat(b, axis=1) * q[:, j - b : j].repeat(
+                    a, axis=1
+                )
+                best[i, j] = max(
+                    best[i, j], best[i - a, j - b] + pieces.sum() / (a * b) ** 0.5 - cost
+                )
+    totals = best[-1] - energy / 2
+    paths, cosines = search.subsequences(template, q)
+    starts, stops = paths[:, [0, -1]].round().astype(int).T
+    held = energy[stops] - energy[starts]
+    values = cosines * np.sqrt(held * np.square(template).sum()) - held / 2
+    assert totals.argmax() in stops and values == pytest.approx(totals[stops], abs=1e-3)

@@ -26,3 +26,12 @@ SETS = {
     for loader in (*_OF_THE_BODY, *_OF_SOUND, *_OF_THE_EARTH_AND_MACHINES)
     for annotated in loader.SETS
 }
+
+# Those that can also be had whole: the source, what reads one recording, and how many there are
+RECORDINGS = {
+    "birdsong": (birdsong.EVFUNCS, birdsong.recorded, 10),
+    "ecg": (ecg.LUDB, ecg.recorded, 200),
+    "gait": (gait.GAITMAP, gait.recorded, 2),
+    "heartsound": (heartsound.SPRINGER, heartsound.recorded, 6),
+    "icg": (icg.PEPBENCH, icg.recorded, 2),
+}

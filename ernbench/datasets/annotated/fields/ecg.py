@@ -9,7 +9,7 @@ from ernbench.datasets.annotated.cutting import (
     band_passed,
     between,
 )
-from ernbench.datasets.annotated.definitions import AnnotatedSet, Cut, Files, Source
+from ernbench.datasets.annotated.definitions import AnnotatedSet, Cut, Files, Recorded, Source
 
 LUDB = Source(
     "ludb",
@@ -42,6 +42,15 @@ def _beats(files: Files, person: int, lead: str, waves: str) -> tuple[np.ndarray
     symbols = "".join(notes.symbols)
     firsts = [k for k in range(len(symbols)) if symbols.startswith(waves, k)]
     return signal, [notes.sample_indices[k : k + len(waves)] for k in firsts]
+
+
+def recorded(files: Files, number: int) -> Recorded:
+    """Lead II of one person."""
+    signal, peaks = _beats(files, number, "ii", "N")
+    whole = {beat[1]: beat[[0, -1]] for beat in _beats(files, number, "ii", _QT)[1]}
+    onsets, ends = np.reshape([whole.get(peak, [np.nan] * 2) for (peak,) in peaks], (-1, 2)).T
+    marks = {"QRS onset": onsets, "QRS peak": np.ravel(peaks), "T end": ends}
+    return Recorded(_RATE, {"lead II": signal}, marks)
 
 
 def _windows(files: Files, lead: str) -> Iterator[Cut]:

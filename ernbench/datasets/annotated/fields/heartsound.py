@@ -11,7 +11,7 @@ from ernbench.datasets.annotated.cutting import (
     slack,
     the_file,
 )
-from ernbench.datasets.annotated.definitions import AnnotatedSet, Cut, Files, Source
+from ernbench.datasets.annotated.definitions import AnnotatedSet, Cut, Files, Recorded, Source
 
 SPRINGER = Source.on_github(
     "heartsound",
@@ -28,20 +28,29 @@ _SLACK = 0.1, 0.3  # of the cycle, before the R peak
 _LENGTH = 150
 
 
-def _cycles(files: Files) -> Iterator[Cut]:
+def _envelopes(files: Files) -> Iterator[tuple[np.ndarray, ...]]:
+    """Each recording's envelope, its R peaks and the ends of its T waves."""
     from scipy.io import loadmat
 
     data = loadmat(the_file(files, "example_data.mat"), simplify_cells=True)["example_data"]
-    recordings = zip(data["example_audio_data"], data["example_annotations"], strict=True)
-    for number, (sound, marks) in enumerate(recordings, 1):
+    for sound, marks in zip(data["example_audio_data"], data["example_annotations"], strict=True):
         envelope = np.sqrt(power(sound, _RATE, _BAND, _SMOOTHING))
         envelope /= np.quantile(envelope, 0.99)
-        r_peaks, t_ends = ((steps.astype(int) - 1) * _SAMPLES_A_MARK for steps in marks)
+        yield envelope, *((steps.astype(int) - 1) * _SAMPLES_A_MARK for steps in marks)
+
+
+def recorded(files: Files, number: int) -> Recorded:
+    envelope, r_peaks, _ = list(_envelopes(files))[number - 1]
+    return Recorded(_RATE, {"envelope": envelope}, {"R peak": r_peaks[r_peaks < len(envelope)]})
+
+
+def _cycles(files: Files) -> Iterator[Cut]:
+    for number, (envelope, r_peaks, t_ends) in enumerate(_envelopes(files), 1):
         for r_peak, next_peak in pairwise(r_peaks):
             cycle = next_peak - r_peak
             start = r_peak - cycle * slack(f"{number}/{r_peak}", *_SLACK)
             t_end = t_ends[(t_ends > r_peak) & (t_ends < start + cycle)]
-            if start >= 0 and start + cycle <= len(sound) - 1 and len(t_end) == 1:
+            if start >= 0 and start + cycle <= len(envelope) - 1 and len(t_end) == 1:
                 yield between(number, envelope, start, start + cycle, [r_peak, *t_end], _LENGTH)
 
 

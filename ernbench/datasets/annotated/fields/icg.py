@@ -8,7 +8,7 @@ from ernbench.datasets.annotated.cutting import (
     slack,
     the_file,
 )
-from ernbench.datasets.annotated.definitions import AnnotatedSet, Cut, Files, Source
+from ernbench.datasets.annotated.definitions import AnnotatedSet, Cut, Files, Recorded, Source
 
 PEPBENCH = Source.on_github(
     "icg",
@@ -18,30 +18,41 @@ PEPBENCH = Source.on_github(
     "MIT",
 )
 _RECORDINGS = {"VP_001": "vp_001_icg_data.csv", "VP_002": "vp_002_icg_data.csv.gz"}
-_WINDOW = 300  # samples at 500 Hz: 600 ms
+_RATE = 500  # Hz
+_WINDOW = 300  # samples: 600 ms
 _SLACK = 30, 80  # samples before the Q onset
 _LENGTH = 200
 
 
-def _beats(files: Files) -> Iterator[Cut]:
+def recorded(files: Files, number: int) -> Recorded:
+    """Beats that lack either mark are not listed."""
     import pandas as pd
 
+    person, recording = list(_RECORDINGS.items())[number - 1]
     with ZipFile(the_file(files, "example_dataset.zip")) as archive:
 
         def table(name: str) -> pd.DataFrame:
             with archive.open(name) as file:
                 return pd.read_csv(file, compression="gzip" if name.endswith(".gz") else None)
 
-        for number, (person, recording) in enumerate(_RECORDINGS.items(), 1):
-            signal = table(f"{person}/{recording}").icg_der.to_numpy()
-            stem = f"{person}/reference_labels/{person}_reference_labels"
-            labels = pd.concat([table(f"{stem}_ECG.csv"), table(f"{stem}_ICG.csv")])
-            beats = labels.pivot_table("sample_relative", "heartbeat_id", "label")
-            for beat, q_onset, b_point in beats[["Q-wave_onset", "B-point"]].dropna().itertuples():
-                start = q_onset - slack(f"{person}/{beat}", *_SLACK)
-                stop = start + _WINDOW
-                if start >= 0 and q_onset < b_point < stop <= len(signal) - 1:
-                    yield between(number, signal, start, stop, [q_onset, b_point], _LENGTH)
+        signal = table(f"{person}/{recording}").icg_der.to_numpy()
+        stem = f"{person}/reference_labels/{person}_reference_labels"
+        labels = pd.concat([table(f"{stem}_ECG.csv"), table(f"{stem}_ICG.csv")])
+    beats = labels.pivot_table("sample_relative", "heartbeat_id", "label")
+    beats = beats[["Q-wave_onset", "B-point"]].dropna()
+    marks = {"Q onset": beats["Q-wave_onset"], "B point": beats["B-point"]}
+    return Recorded(_RATE, {"dZ/dt": signal}, marks)
+
+
+def _beats(files: Files) -> Iterator[Cut]:
+    for number, person in enumerate(_RECORDINGS, 1):
+        _, channels, marks = recorded(files, number)
+        (signal,) = channels.values()
+        for beat, q_onset in marks["Q onset"].items():
+            start, b_point = q_onset - slack(f"{person}/{beat}", *_SLACK), marks["B point"][beat]
+            stop = start + _WINDOW
+            if start >= 0 and q_onset < b_point < stop <= len(signal) - 1:
+                yield between(number, signal, start, stop, [q_onset, b_point], _LENGTH)
 
 
 SETS = [
