@@ -1,4 +1,4 @@
-"""compare, pca, cluster and the outlier flag: `python benchmarks/analyses.py [STUDY]`.
+"""pca, cluster and the outlier flag: `python benchmarks/analyses.py [STUDY]`.
 
 `clustering` reads tsml-eval's published indices from the file that CLUSTERING_ARI names, and
 `components` reads fdasrvf's growth velocities from the one that GROWTH names.
@@ -10,7 +10,7 @@ import warnings
 from contextlib import redirect_stdout
 from functools import partial
 
-from common import curves, labelled, main, marked, race
+from common import curves, labelled, main, race, real_sets
 
 # isort: split
 import numpy as np
@@ -18,52 +18,8 @@ import pandas as pd
 
 import ernbench
 from ernbench.datasets.simulation import warped
-from ernbench.geometry.splines import cubic_warp
 
 warnings.simplefilter("ignore")
-
-
-def _real_sets() -> dict[str, np.ndarray]:
-    real = {name: marked(name)[0] for name in ("ecg-ii-window", "gait-gyr")}
-    return real | {"GunPoint": curves("GunPoint", "TEST")[:, None]}
-
-
-def _alarms(X: object, groups: np.ndarray, subjects: object = None, seed: int = 0) -> list[bool]:
-    found = ernbench.compare(X, groups, subjects, permutations=199, random_state=seed)
-    return [found.amplitude_p <= 0.05, found.timing_p <= 0.05]
-
-
-def false_alarms() -> None:
-    """The share of 2,000 shuffles with p at most 0.05: amplitude, and timing."""
-    rng = np.random.default_rng(0)
-    for name, X in _real_sets().items():
-        result = ernbench.align(X)
-        found = [_alarms(result, rng.permutation(len(X)) % 2, seed=k) for k in range(2000)]
-        print(name, np.mean(found, axis=0), flush=True)
-    people = marked("ecg-ii-window")[0][:16]
-    subjects, grid = np.repeat(range(16), 4), np.linspace(0, 1, people.shape[2])
-    warps = grid + rng.normal(0, 0.005, (64, 1)) * np.sin(np.pi * grid)
-    result = ernbench.align(cubic_warp(people[subjects], warps) * rng.normal(1, 0.05, (64, 1, 1)))
-    designs = {
-        "between subjects": lambda: ((rng.permutation(16) % 2)[subjects], subjects),
-        "paired": lambda: (rng.permuted(np.tile([0, 0, 1, 1], (16, 1)), axis=1).ravel(), subjects),
-        "subjects ignored": lambda: ((rng.permutation(16) % 2)[subjects], None),
-    }
-    for name, draw in designs.items():
-        found = [_alarms(result, *draw(), seed=k) for k in range(2000)]
-        print("Four trials of 16 people,", name, np.mean(found, axis=0), flush=True)
-
-
-def leaks() -> None:
-    """Alarms in amplitude and in timing, where a random half is 5% later or 30% larger."""
-    for name, X in _real_sets().items():
-        grid, found = np.linspace(0, 1, X.shape[2]), []
-        for seed in range(100):
-            groups = np.random.default_rng(seed).permutation(len(X)) % 2
-            later = cubic_warp(X, grid + 0.05 * (groups[:, None] - 0.5) * np.sin(np.pi * grid))
-            larger = X * (1 + 0.3 * groups[:, None, None])
-            found.append([_alarms(changed, groups, seed=seed) for changed in (later, larger)])
-        print(name, "later: {}; larger: {}".format(*np.mean(found, axis=0)), flush=True)
 
 
 def outliers() -> None:
@@ -77,7 +33,7 @@ def outliers() -> None:
             )[0]
             flagged.append(ernbench.align(X * rng.normal(1, 0.1, (n, 1))).table().outlier.mean())
         print(f"{n} simulated curves: {np.mean(flagged):.1%}")
-    for name, X in _real_sets().items():
+    for name, X in real_sets().items():
         print(f"{name}: {ernbench.align(X).table().outlier.mean():.1%}")
 
 
@@ -121,11 +77,36 @@ def clustering() -> None:
         print(f"{len(part)} sets, {title}:", part.mean().round(3).to_dict(), "wins", wins.to_dict())
 
 
+SHAPES = [
+    lambda u: np.sin(np.pi * u) ** 4,
+    lambda u: np.sin(2 * np.pi * u) ** 2,
+    lambda u: np.sin(3 * np.pi * u) * u,
+    lambda u: np.tanh(12 * (u - 0.5)) / 2,
+    lambda u: -np.exp(-(((u - 0.4) / 0.08) ** 2)),
+    lambda u: np.cos(5 * np.pi * u) / 2,
+]
+
+
+def kinds(sizes: tuple = ((30, 20), (100, 10), (500, 2), (5000, 1))) -> None:
+    """The share of simulated sets with the right k, by the number of shapes; and with one more
+    shape that only one curve has."""
+    for n, draws in sizes:
+        found = np.zeros((2, 5, draws))
+        for has_rare, k, draw in np.ndindex(found.shape):
+            rng, u = np.random.default_rng([n, k, draw]), np.linspace(0, 1, 60)
+            labels, shapes = np.arange(n) % (k + 1), rng.permutation(SHAPES)
+            labels[-1] = k + 1 if has_rare else labels[-1]
+            moves = rng.normal(0, rng.uniform(0.02, 0.07), (n, 1)) * np.sin(np.pi * u)
+            X = np.array([shapes[own](u + move) for own, move in zip(labels, moves, strict=True)])
+            X = X * rng.normal(1, 0.1, (n, 1)) + rng.normal(0, rng.uniform(0.01, 0.05), X.shape)
+            count = ernbench.ElasticClustering(None).fit(X).labels_.max() + 1
+            found[has_rare, k, draw] = count == labels.max() + 1
+        print(f"{n} curves:", "{}; with a rare one: {}".format(*found.mean(axis=2)), flush=True)
+
+
 def speed() -> None:
     from fdasrsf import kmeans_align
 
-    X, groups = warped(200, 200, 0, noise=0.03)[0], np.arange(200) % 2
-    print(f"compare, 200 x 200: {race(partial(ernbench.compare, X, groups), rounds=3)[0][0]:.2f} s")
     simulated = [warped(15, 100, 0, shape, noise=0.01)[0] for shape in ("peak", "twin")]
     real = curves("GunPoint", every_class=True)[:30]
     for name, X in {"two simulated shapes": np.vstack(simulated), "GunPoint": real}.items():
@@ -142,4 +123,4 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    main(false_alarms, leaks, outliers, components, clustering, speed)
+    main(outliers, components, clustering, kinds, speed)

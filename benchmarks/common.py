@@ -43,6 +43,12 @@ def marked(name: str, part: Any = None) -> tuple[Any, Any]:
     return values[groups <= 60], marks[groups <= 60]
 
 
+def real_sets() -> dict[str, Any]:
+    """Heartbeats, strides and hand movements, as (n, 1, T)."""
+    real = {name: marked(name)[0] for name in ("ecg-ii-window", "gait-gyr")}
+    return real | {"GunPoint": curves("GunPoint", "TEST")[:, None]}
+
+
 def race(*entrants: Callable[[], Any], rounds: int = 5) -> tuple[list[float], list[Any]]:
     """Each entrant's best wall time and its result.
 

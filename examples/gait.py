@@ -17,8 +17,8 @@ print(feet)
 print(feet.intervals.round(3))
 feet.plot(width="column").savefig("gait-feet.pdf")
 
-# Without the labels, the strides fall into kinds of their own.
-kinds = ernbench.cluster(frame)
+# Without the labels, two clusters nearly tell the feet apart.
+kinds = ernbench.cluster(frame, 2)
 print(kinds)
 print(pd.crosstab(kinds.labels, frame.foot, rownames=["cluster"]))
 kinds.plot().savefig("gait-kinds.png")

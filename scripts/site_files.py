@@ -13,6 +13,7 @@ PATTERNS = (
     "docs/annotated/*.png",
     "examples/*.py",
     "results/README.md",
+    "results/studies/*.txt",
     "results/*/report/report.md",
     "results/*/report/figures/*.png",
 )

@@ -7,8 +7,8 @@ from ernbench.curves import spikes
 from ernbench.curves.registration import Registration
 from ernbench.geometry.smoothing import smooth
 
-_REACH = 0.05  # of the span: a leftover shift is taken to be the same over about this much
-_RIDGE = 0.02  # of the mean squared slope: where the mean is far flatter, no shift is fitted
+_MISSED = 0.04  # the share of a difference in timing that the warps may miss
+_REACH = 0.05  # of the span: how far from a steep flank that can show
 
 
 def timings(registration: Registration) -> np.ndarray:
@@ -22,8 +22,8 @@ def timings(registration: Registration) -> np.ndarray:
     return registration.masked(-delays if curves.axis.falls else delays)
 
 
-def amplitudes(registration: Registration) -> tuple[np.ndarray, np.ndarray]:
-    """The (n, channels, T) aligned curves without wild samples, and the same for testing."""
+def amplitudes(registration: Registration) -> np.ndarray:
+    """The (n, channels, T) aligned curves without wild samples."""
     preparation, curves = registration.preparation, registration.curves
     if preparation.derivative:
         values = registration.aligned_derivative
@@ -32,23 +32,19 @@ def amplitudes(registration: Registration) -> tuple[np.ndarray, np.ndarray]:
         values = preparation.at(despiked, registration.grid_warps)
     else:
         values = registration.aligned
-    values = registration.masked(values.reshape(len(curves), curves.channels, -1))
-    return values, _without_leftover_timing(values, registration)
+    return registration.masked(values.reshape(len(curves), curves.channels, -1))
 
 
-def _without_leftover_timing(values: np.ndarray, registration: Registration) -> np.ndarray:
-    """No alignment is perfect. A curve that is still a little late differs from the mean in
-    proportion to its slope, which a large group would show as a difference in amplitude. So the
-    part of each difference that a smooth shift explains is taken out."""
+def leaks(values: np.ndarray, registration: Registration) -> np.ndarray:
+    """(channels, T): the amplitude that one time unit of a difference in timing may leave behind.
+
+    No alignment is perfect. A group that is still a little late differs from the rest in proportion
+    to the curve's slope, and enough curves would make that significant.
+    """
     preparation = registration.preparation
-    observed, weight = ~np.isnan(values), preparation.weight
-    mean = np.nansum(values, axis=0) / np.maximum(observed.sum(axis=0), 1)
-    residuals = np.where(observed, values - mean, 0.0)
+    mean = np.nansum(values, axis=0) / np.maximum(np.isfinite(values).sum(axis=0), 1)
     slope = np.gradient(smooth(mean, preparation.bandwidth), preparation.grid, axis=-1)
-    information = _local_mean(np.square(slope * weight).sum(axis=0))
-    shift = _local_mean((residuals * slope * weight**2).sum(axis=1))
-    shift /= np.maximum(information, 0.0) + _RIDGE * information.mean() + 1e-300
-    return values - shift[:, None] * slope
+    return _MISSED * np.sqrt(_local_mean(np.square(slope)).clip(0)) / preparation.span
 
 
 def _local_mean(values: np.ndarray) -> np.ndarray:

@@ -1,12 +1,11 @@
 """Groups curves by shape, whatever their timing, and aligns each group to a template of its own."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from scipy.linalg import eigh
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 from sklearn.utils.validation import check_is_fitted
 
@@ -15,26 +14,30 @@ from ernbench.curves import figures, wording
 from ernbench.curves.alignment import Alignment, registration_of
 from ernbench.curves.curves import Curves
 from ernbench.curves.frames import with_covariates
-from ernbench.curves.preparation import Preparation
+from ernbench.curves.preparation import Batch, Preparation
 from ernbench.curves.validation import as_curves
 from ernbench.geometry.dp.search import Search
 from ernbench.geometry.ends import ENDS
 from ernbench.geometry.srvf import inner
+from ernbench.geometry.warps import identity, warp
 from ernbench.methods import fitting
 from ernbench.methods.registry import DEFAULT, make
 from ernbench.plots import findings
+from ernbench.stats import partitions
 from ernbench.support import InputError, chunks, counted, thread_count, unknown
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-_SAMPLES = 97  # at which curves are compared
+_SAMPLES, _MOST_SAMPLES = 97, 385  # at which curves are compared
+_TALL = 0.4  # of a curve's range
 _MAX_STEP = 5  # of the search that compares them
 _MOST_CURVES = 500  # that are compared pair by pair; the others join the nearest of those
 _MOST_TRIED = 8  # clusters, when their number is chosen
-_SHARPNESS = 2.0  # how fast the affinity of two curves falls with their distance
-_BACKGROUND = 1e-3  # of the mean affinity, added to all so that the graph stays connected
+_ALIKE = 0.15  # of a curve's ‖q‖²: clusters that are nearer than this differ only in timing
+_RARE_SHARE = 0.1  # of the curves, that may be of rare kinds
+_MEMBERS = 30  # of a cluster that stands apart, with which other curves are compared
 _VOTERS = 5  # the nearest neighbours that give a new curve its cluster
 
 
@@ -42,7 +45,7 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
     """A scikit-learn clusterer: spectral clustering on elastic distances between pairs of curves.
 
     Args:
-        n_clusters: None takes the number from 2 to 8 that has the highest silhouette.
+        n_clusters: None finds those that stand apart, which may be one, and any rare kinds.
         stiffness: the resistance to warping, so that a very different timing still counts.
         ends, smoothing, derivative, n_jobs: as for an aligner.
 
@@ -76,41 +79,79 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
         self.n_features_in_ = len(self.preparation_.grid)
         rows = np.random.default_rng(self.random_state).permutation(len(curves))
         kept, rest = np.sort(rows[:_MOST_CURVES]), rows[_MOST_CURVES:]
+        self.samples_ = _samples_for(self.preparation_.batch(curves[kept]))
         self.members_ = self._paired(curves[kept])
-        self.penalty_ = self.stiffness * float(np.median(inner(self.members_.q, self.members_.q)))
+        energy = float(np.median(inner(self.members_.q, self.members_.q)))
+        self.penalty_ = self.stiffness * energy
         distances = self._distances(None)
-        tried = {self.n_clusters or 2}
+        tried = {self.n_clusters or 1}
         if scan or not self.n_clusters:
             tried |= set(range(2, min(_MOST_TRIED, len(kept) - 1) + 1))
-        vectors = _spectrum(_affinities(distances), max(tried))
-        partitions = {k: self._partition(vectors[:, -k:]) for k in sorted(tried)}
+        found = partitions.spectral(distances, sorted(tried), self.random_state)
         self.silhouettes_ = {
             k: float(silhouette_score(distances, labels, metric="precomputed"))
-            for k, labels in partitions.items()
+            for k, labels in found.items()
             if 0 < labels.max() < len(labels) - 1
         }
-        best = max(self.silhouettes_, key=self.silhouettes_.__getitem__, default=2)
-        self.member_labels_ = partitions[self.n_clusters or best]
         self.labels_ = np.empty(len(curves), int)
-        self.labels_[kept] = self.member_labels_
-        if len(rest):
-            self.labels_[rest] = self.predict(curves[rest])
+        if self.n_clusters:
+            self.member_labels_ = self.labels_[kept] = found[self.n_clusters]
+            self.labels_[rest] = self.predict(curves[rest]) if len(rest) else 0
+        else:
+            labels = partitions.well_separated(distances, list(found.values()), _ALIKE * energy)
+            self._with_rare_kinds(curves, kept, rest, labels, distances)
         return self
 
     def predict(self, X: Any, t: Any = None) -> np.ndarray:
         """Each curve joins the cluster of the training curves that are most like it."""
         check_is_fitted(self, "member_labels_")
         curves = self.preparation_.read(X, t)
-        labels = np.empty(len(curves), int)
-        one_hot = np.eye(self.member_labels_.max() + 1)
+        return np.concatenate([*map(self._votes, self._distances_in_chunks(curves))])
+
+    def _with_rare_kinds(
+        self, curves: Curves, kept: Any, rest: Any, labels: np.ndarray, distances: np.ndarray
+    ) -> None:
+        """Label all curves, given clusters of the `kept` ones that stand apart. Those that belong
+        to none get clusters of their own."""
+        reach = partitions.reaches(distances, labels)
+        is_rare = np.zeros(len(curves), bool)
+        self.labels_[kept], is_rare[kept] = labels, partitions.strays(distances, labels, reach)
+        if len(rest):  # such clusters are told apart by a few members each
+            self._keep_members(curves, kept)
+            parts = [
+                (self._votes(part), partitions.strays(part, self.member_labels_, reach))
+                for part in self._distances_in_chunks(curves[rest])
+            ]
+            self.labels_[rest], is_rare[rest] = map(np.concatenate, zip(*parts, strict=True))
+            if is_rare[rest].any():  # at the fringe, it takes all members to tell
+                self.members_, rows = self._paired(curves[kept]), rest[is_rare[rest]]
+                is_rare[rows] = partitions.strays(
+                    self._distances(self._paired(curves[rows])), labels, reach
+                )
+        # Many strays are the fringe of the clusters, and no rare kind.
+        if 0 < is_rare.sum() <= min(_RARE_SHARE * len(curves) + 1, _MOST_CURVES):
+            self.members_ = self._paired(curves[is_rare])
+            kinds = partitions.linked(self._distances(None), reach.max())
+            self.labels_[is_rare] = len(reach) + kinds
+        self.labels_ = partitions.by_size(self.labels_)
+        self._keep_members(curves, np.arange(len(curves)))
+
+    def _keep_members(self, curves: Curves, rows: np.ndarray) -> None:
+        """Some of each cluster's curves among these rows."""
+        labels = self.labels_[rows]
+        kept = np.concatenate([rows[labels == k][:_MEMBERS] for k in np.unique(labels)])
+        self.members_, self.member_labels_ = self._paired(curves[kept]), self.labels_[kept]
+
+    def _distances_in_chunks(self, curves: Curves) -> Iterator[np.ndarray]:
         for rows in chunks(len(curves), len(self.member_labels_), values=1 << 20):
-            distances = self._distances(self._paired(curves[rows]))
-            nearest = np.argsort(distances, axis=1, kind="stable")[:, :_VOTERS]
-            squares = np.square(np.take_along_axis(distances, nearest, axis=1))
-            weights = np.square((squares[:, :1] + 1e-12) / (squares + 1e-12))
-            votes = np.einsum("nv,nvk->nk", weights, one_hot[self.member_labels_[nearest]])
-            labels[rows] = votes.argmax(axis=1)
-        return labels
+            yield self._distances(self._paired(curves[rows]))
+
+    def _votes(self, distances: np.ndarray) -> np.ndarray:
+        nearest = np.argsort(distances, axis=1, kind="stable")[:, :_VOTERS]
+        squares = np.square(np.take_along_axis(distances, nearest, axis=1))
+        weights = np.square((squares[:, :1] + 1e-12) / (squares + 1e-12))
+        one_hot = np.eye(self.member_labels_.max() + 1)[self.member_labels_[nearest]]
+        return np.einsum("nv,nvk->nk", weights, one_hot).argmax(axis=1)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -123,45 +164,33 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
         make(smoothing=self.smoothing, derivative=self.derivative, n_jobs=self.n_jobs)
         if not (isinstance(self.stiffness, int | float) and 0 <= self.stiffness < np.inf):
             raise InputError(f"stiffness must be a number from 0; got {self.stiffness!r}.")
-        k = 2 if self.n_clusters is None else self.n_clusters
+        k = 1 if self.n_clusters is None else self.n_clusters
         most = min(n, _MOST_CURVES)
         if not (isinstance(k, int | np.integer) and 1 <= k <= most):
             raise InputError(f"{counted(n, 'curve')} allow 1 to {most} clusters, not {k!r}.")
 
     def _paired(self, curves: Curves) -> PairedCurves:
-        return PairedCurves.of(self.preparation_.batch(curves), _SAMPLES)
+        return PairedCurves.of(self.preparation_.batch(curves), self.samples_)
 
     def _distances(self, rows: PairedCurves | None) -> np.ndarray:
-        search = Search(
-            _MAX_STEP, self.penalty_ + 1e-12, ends=self.preparation_.ends, kind="multiscale"
-        )
+        ends = self.preparation_.ends
+        kind = "multiscale" if ends.may_move else "exact"
+        search = Search(_MAX_STEP, self.penalty_ + 1e-12, ends=ends, kind=kind)
         return pairwise(search, rows, self.members_, thread_count(self.n_jobs))
 
-    def _partition(self, vectors: np.ndarray) -> np.ndarray:
-        points = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-300)
-        k_means = KMeans(points.shape[1], n_init=5, random_state=self.random_state)
-        _, firsts, labels, sizes = np.unique_all(k_means.fit_predict(points))
-        largest_first = np.lexsort((firsts, -sizes))
-        return np.argsort(largest_first)[labels]
 
-
-def _scales(distances: np.ndarray) -> np.ndarray:
-    """Each curve's distance to its √n-th neighbour, so tight and loose clusters count alike."""
-    rank = min(max(int(np.sqrt(len(distances))), 2), len(distances) - 1)
-    return np.sort(distances, axis=1)[:, rank] + 1e-6 * distances.mean() + 1e-100
-
-
-def _affinities(distances: np.ndarray) -> np.ndarray:
-    scales = _scales(distances)
-    affinities = np.exp(-_SHARPNESS * distances**2 / np.outer(scales, scales))
-    np.fill_diagonal(affinities, 0.0)
-    return affinities + _BACKGROUND * affinities.mean() + 1e-100
-
-
-def _spectrum(affinities: np.ndarray, count: int) -> np.ndarray:
-    """The leading eigenvectors of the normalised affinities, with the first one last."""
-    scale, n = affinities.sum(axis=1) ** -0.5, len(affinities)
-    return eigh(affinities * np.outer(scale, scale), subset_by_index=(n - count, n - 1))[1]
+def _samples_for(batch: Batch) -> int:
+    """So many that hardly any curve loses a tall, narrow feature."""
+    values, ends, samples = batch.values, batch.preparation.ends, _SAMPLES
+    while samples < min(values.shape[2], _MOST_SAMPLES):
+        restored = warp(ends.shortened(values, samples), identity(1, values.shape[2]))
+        lost = np.abs(restored - values).max(axis=(1, 2)) / (
+            np.ptp(values, axis=2).max(axis=1) + 1e-12
+        )
+        if np.quantile(lost, 0.9) < _TALL:
+            break
+        samples = 2 * samples - 1
+    return samples
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -172,7 +201,7 @@ class Clusters:
         labels: each curve's cluster, from 0, with the largest first.
         templates: (k, T), with channels before T if the curves had them.
         alignments: of each cluster's curves to its template.
-        silhouettes: for 2 to 8 clusters. The highest is a good choice of k, unless all are near 0.
+        silhouettes: for 2 to 8 clusters. They guide a choice of k where no clusters stand apart.
         estimator: the fitted `ElasticClustering`.
     """
 
@@ -254,8 +283,8 @@ def cluster(
 ) -> Clusters:
     """Divide curves into k clusters by their shape, and align each cluster.
 
-    Without k, it takes the number from 2 to 8 that has the highest silhouette. `method` and
-    `options` are those of `align`. The ends are pinned unless `ends` says otherwise.
+    Without k, it finds the clusters that stand apart, which may be one, and any rare shapes.
+    `method` and `options` are those of `align`. The ends are pinned unless `ends` says otherwise.
 
     Examples:
         >>> import ernbench, numpy as np

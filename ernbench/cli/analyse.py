@@ -16,10 +16,14 @@ Seed = Annotated[int, Option(min=0, help="Of the random numbers.")]
 @shared.reads_curves
 def compare(
     file: shared.File,
-    group: Annotated[str, Option(help="The column that gives each curve's group.")],
     options: shared.Options = None,
+    group: Annotated[str | None, Option(help="The column that gives each curve's group.")] = None,
+    formula: Annotated[str | None, Option(help='Of columns, such as "sex * visit + age".')] = None,
+    region: Annotated[
+        tuple[str, str] | None, Option(metavar="START STOP", help="Test only this part.")
+    ] = None,
     subject: Annotated[
-        str | None, Option(help="The column of subjects, for repeated trials or a paired design.")
+        str | None, Option(help="The column of subjects, for repeats or pairs; or none.")
     ] = None,
     out: shared.Out = Path("compared"),
     method: shared.Method = None,
@@ -31,15 +35,15 @@ def compare(
     *,
     reading: "Reading",
 ) -> None:
-    """Test whether groups of curves differ in amplitude or in timing, and where."""
+    """Test whether groups or covariates change the curves' amplitude or timing, and where."""
     from ernbench.analysis import comparing
     from ernbench.cli import page
     from ernbench.io.export import write_frame, write_templates
     from ernbench.methods.registry import DEFAULT
     from ernbench.outputs import OutputFolder
 
-    files = ["comparison.html", "intervals.csv", "templates.csv", "summary.csv"]
-    files += ["comparison.png", "alignment.png"]
+    files = ["comparison.html", "terms.csv", "bands.csv", "intervals.csv", "templates.csv"]
+    files += ["summary.csv", "comparison.png", "alignment.png"]
     output = OutputFolder(out, "compare", overwrite, [file])
     output.check(files)
     params = shared.parameters(options, ends=ends)
@@ -48,7 +52,9 @@ def compare(
         found = comparing.compare(
             curves,
             group,
-            subject,
+            False if subject == "none" else subject,
+            formula=formula,
+            region=region and shared.times("--region", region, curves.axis, reading),
             method=method or DEFAULT,
             permutations=permutations,
             alpha=alpha,
@@ -56,17 +62,24 @@ def compare(
             **params,
         )
     result, table = found.alignment, found.alignment.table()
+    colours = group if found.templates else None
+    templates = {
+        "=".join(map(str, key)) if isinstance(key, tuple) else key: curve
+        for key, curve in found.templates.items()
+    } or {"all": result.template}
     shown = [page.PageTable("The strongest differences", found.effects)]
     if len(found.intervals):
-        shown.append(page.PageTable("Where the groups differ", found.intervals))
+        shown.append(page.PageTable("Where there is a difference", found.intervals))
     with output.writing() as folder:
         write_frame(folder / "intervals.csv", found.intervals.set_index("kind"))
-        write_templates(folder / "templates.csv", result, found.templates, group)
+        write_frame(folder / "terms.csv", found.terms)
+        write_frame(folder / "bands.csv", found.bands.set_index("term"))
+        write_templates(folder / "templates.csv", result, templates, group or "level")
         write_frame(folder / "summary.csv", table)
         page.Page(
-            f"{file.name} by {group}",
+            f"{file.name} by {group or formula}",
             [found.summary(), result.summary()],
-            {"comparison.png": found.plot(), "alignment.png": result.plot(group=group)},
+            {"comparison.png": found.plot(), "alignment.png": result.plot(group=colours)},
             [*shown, page.of_curves(table)],
             found.methods(),
             page.reading_of(curves),
@@ -78,7 +91,7 @@ def compare(
 def cluster(
     file: shared.File,
     options: shared.Options = None,
-    k: Annotated[int | None, Option("-k", help="How many; else the best of 2 to 8.")] = None,
+    k: Annotated[int | None, Option("-k", help="How many; else those that stand apart.")] = None,
     out: shared.Out = Path("clustered"),
     method: shared.Method = None,
     ends: shared.Ends = None,

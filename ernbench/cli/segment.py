@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, echo
 
@@ -47,7 +47,11 @@ def segment(
         whole = Recording.of(table)
     echo(f"Read {whole.describe()}")
     wanted = _read(pattern, reading.spelling()) if pattern else None
-    cycles = find(whole, example=example and _times(example, table, reading), pattern=wanted)
+    cycles = find(
+        whole,
+        example=example and shared.times("--example", example, table.axis, reading),
+        pattern=wanted,
+    )
 
     findings, figures = [repr(cycles)], {"cycles.png": cycles.plot()}
     tables = [
@@ -91,16 +95,3 @@ def _read(path: Path, reading: "Reading") -> "Table":
     if has_layouts(path) and not (reading.layout or reading.id or reading.channel):
         reading = replace(reading, layout="columns")
     return read_table(path, reading)
-
-
-def _times(texts: tuple[str, str], table: "Table", reading: "Reading") -> Any:
-    """Spelt as the file spells its times, or as plain numbers."""
-    import numpy as np
-
-    from ernbench.tables.axes import parse
-
-    for kind in (table.axis.kind, "number"):
-        times = parse(list(texts), kind, reading.decimal or ".", reading.day_first)
-        if not np.isnan(times).any():
-            return table.axis.outward(times) if kind == "date" else times
-    raise InputError(f"--example needs two times like the file's, and not {' and '.join(texts)}.")

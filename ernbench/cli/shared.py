@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option, echo
 
-from ernbench.support import key_values, naming
+from ernbench.support import InputError, key_values, naming
 
 if TYPE_CHECKING:
     from ernbench.curves.curves import Curves
+    from ernbench.tables.axes import Axis
     from ernbench.tables.table import Reading
 
 File = Annotated[
@@ -85,6 +86,19 @@ def read(file: Path, reading: "Reading", trailing_nan: str, to_stderr: bool = Fa
         curves = as_curves(table, trailing_nan=trailing_nan)
     echo(f"Read {table.describe(curves.lengths)}", err=to_stderr)
     return curves
+
+
+def times(flag: str, texts: tuple[str, str], axis: "Axis", reading: "Reading") -> Any:
+    """A start and a stop, spelt as the file spells its times or as plain numbers."""
+    import numpy as np
+
+    from ernbench.tables.axes import Axis, parse
+
+    for kind in (axis.kind, "number"):
+        found = parse(list(texts), kind, reading.decimal or ".", reading.day_first)
+        if not np.isnan(found).any():
+            return Axis(kind).outward(found)
+    raise InputError(f"{flag} needs two times like the file's, and not {' and '.join(texts)}.")
 
 
 def parameters(options: list[str] | None, **flags: str | None) -> dict[str, Any]:

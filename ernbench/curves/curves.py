@@ -21,10 +21,10 @@ def is_even(grid: np.ndarray) -> bool:
 
 def curve_name(ids: Any, row: Any) -> str:
     """How an error begins that is about one curve."""
-    return f"Curve {int(row)}" if ids is None else f"Curve {_id_text(ids[row])!r}"
+    return f"Curve {int(row)}" if ids is None else f"Curve {id_text(ids[row])!r}"
 
 
-def _id_text(label: Any) -> str:
+def id_text(label: Any) -> str:
     return "/".join(map(str, label)) if isinstance(label, tuple) else str(label)
 
 
@@ -121,7 +121,7 @@ class Curves:
 
     def id_of(self, row: Any) -> str:
         """The curve's id, or else its number."""
-        return _id_text(row if self.ids is None else self.ids[row])
+        return id_text(row if self.ids is None else self.ids[row])
 
     @property
     def channels(self) -> int:

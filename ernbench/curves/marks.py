@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ernbench.curves.curves import Curves
+from ernbench.curves.curves import Curves, id_text
 from ernbench.curves.validation import as_landmarks, as_numbers
 from ernbench.geometry.ends import Ends
 from ernbench.support import InputError, counted, listing, warn
@@ -45,7 +45,7 @@ def _by_id(marks: Any, curves: Curves) -> tuple[np.ndarray, list[Any]]:
     if keys and set(keys) <= set(frame.columns):
         frame = frame.set_index(keys)
     rows = {curves.id_of(row): row for row in range(len(curves))}
-    ids = ["/".join(map(str, id)) if isinstance(id, tuple) else str(id) for id in frame.index]
+    ids = [*map(id_text, frame.index)]
     if len(rows) < len(curves) or len(set(ids)) < len(ids):
         raise InputError("Marks are matched by id, but an id is there twice.")
     if strays := [id for id in ids if id not in rows]:

@@ -1,6 +1,5 @@
 """The figures of a comparison of groups, of principal components, and of clusters."""
 
-from collections.abc import Sequence
 from math import ceil
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,41 +14,69 @@ if TYPE_CHECKING:
 
 DEVIATIONS = (-2, -1, 0, 1, 2)
 _PANEL_WIDTH = 3.3  # inches
-_MOST_ACROSS = 4  # panels
 
 
-class Groups(NamedTuple):
-    drawing: Sketch
-    timings: np.ndarray  # (groups, T)
-    intervals: list[Any]  # of (kind, channel, start, end)
-    p: dict[str, float]
-    channels: Sequence[Any]  # as the intervals name them
+class Panel(NamedTuple):
+    """What one term does to the amplitude or to the timing."""
+
+    term: str
+    kind: str
+    channel: Any
+    p: float
+    intervals: list[tuple[Any, Any]]
 
 
-def groups(found: Groups, names: Names, title: str, ax: Any, width: Any) -> "Figure":
-    times = found.drawing["times"]
-    n_channels = found.drawing["after"].shape[1] if ax is None else 1
-    all_axes = _axes(n_channels + 1, title, ax, width)
-    for k, axes in enumerate(all_axes):
-        kind = "amplitude" if k < n_channels else "timing"
-        if kind == "amplitude":
-            panels.draw(axes, found.drawing, "aligned_mean", k, names)
-            channel = found.channels[k]
-            label(axes, names.time, str(channel) or "aligned mean ± 1 SD")
+def groups(
+    found: list[Panel],
+    drawing: Sketch,
+    timings: list[np.ndarray],
+    names: Names,
+    title: str,
+    ax: Any,
+    width: Any,
+) -> "Figure":
+    """The groups' mean curves, and their timing."""
+    all_axes = _axes(2, title, ax, width)
+    for axes, panel in zip(all_axes, found, strict=False):
+        if panel.kind == "amplitude":
+            panels.draw(axes, drawing, "aligned_mean", 0, names)
+            label(axes, names.time, str(panel.channel) or "aligned mean ± 1 SD")
         else:
             axes.axhline(0, color="0.6", lw=0.5)
-            for group, later in enumerate(found.timings):
-                axes.plot(times, later, color=colour(group), lw=1.4)
-            finish(axes, times)
-            _, unit_name = names.unit
-            label(axes, names.time, f"later than average ({unit_name})")
-            channel = ""
-        for interval_kind, interval_channel, start, end in found.intervals:
-            if (interval_kind, interval_channel) == (kind, channel):
-                axes.axvspan(start, end, color="0.88", lw=1, zorder=0)
-        axes.set_title(f"{kind.capitalize()}: p = {found.p[kind]:.2g}", fontsize=9, loc="left")
+            for group, later in enumerate(timings):
+                axes.plot(drawing["times"], later, color=colour(group), lw=1.4)
+            finish(axes, drawing["times"])
+            label(axes, names.time, f"later than average ({names.unit[1]})")
+        _shade(axes, panel, panel.kind.capitalize())
     legend(all_axes[0], names.groups)
     return all_axes[0].figure
+
+
+def effects(
+    found: list[Panel], bands: list[Any], names: Names, title: str, ax: Any, width: Any
+) -> "Figure":
+    """Each panel's rows of `Comparison.bands`."""
+    all_axes = _axes(len(found), title, ax, width, most_across=2)
+    for axes, panel, rows in zip(all_axes, found, bands, strict=False):
+        axes.axhline(0, color="0.6", lw=0.5)
+        for k, (_, own) in enumerate(rows.groupby("contrast", sort=False)):
+            times = own["at"].to_numpy()
+            axes.fill_between(times, own.low, own.high, color=colour(k), alpha=0.25, lw=0)
+            axes.plot(times, own.effect, color=colour(k), lw=1.4)
+        finish(axes, times)
+        of_amplitude = f"effect on {panel.channel}" if panel.channel != "" else "effect"
+        label(
+            axes, names.time, f"later ({names.unit[1]})" if panel.kind == "timing" else of_amplitude
+        )
+        legend(axes, rows.contrast.unique())
+        _shade(axes, panel, f"{panel.term}, {panel.kind}")
+    return all_axes[0].figure
+
+
+def _shade(axes: Any, panel: Panel, heading: str) -> None:
+    for start, end in panel.intervals:
+        axes.axvspan(start, end, color="0.88", lw=1, zorder=0)
+    axes.set_title(f"{heading}: p = {panel.p:.2g}", fontsize=9, loc="left", parse_math=False)
 
 
 def modes(
@@ -87,11 +114,11 @@ def clusters(sketches: list[Sketch], names: Names, title: str, ax: Any, width: A
     return all_axes[0].figure
 
 
-def _axes(count: int, title: str, given: Any, width: Any) -> list[Any]:
+def _axes(count: int, title: str, given: Any, width: Any, most_across: int = 4) -> list[Any]:
     """The user's axes, or those of a new figure with as many across as fit."""
     if given is not None:
         return list(np.ravel(given))[:count]
-    size = inches(width) or _PANEL_WIDTH * min(count, _MOST_ACROSS)
+    size = inches(width) or _PANEL_WIDTH * min(count, most_across)
     across = int(np.clip(size / _PANEL_WIDTH + 0.3, 1, count))
     down = ceil(count / across)
     title_height = 0.3 if title else 0.0

@@ -56,7 +56,8 @@ def read_frame(frame: pd.DataFrame, reading: Reading | None = None, as_x: bool =
     keeps_index = is_whole and (has_index or not table.roles["Ids"])
     found = table.roles | {"Left out": sheet.left_out + table.roles.get("Left out", [])}
     roles = {role: found.get(role, []) for role in _ROLES}
-    return replace(table, roles=roles, given_index=index if keeps_index else None)
+    given_index, row_index = index if keeps_index else None, index if is_whole else None
+    return replace(table, roles=roles, given_index=given_index, row_index=row_index)
 
 
 def _is_plain(index: pd.Index) -> bool:

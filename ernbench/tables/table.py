@@ -95,6 +95,7 @@ class Table:
     channels: list[str] | None = None
     roles: dict[str, list[str]] = field(default_factory=dict)
     given_index: Any = None  # of a DataFrame with a curve a row and no other ids
+    row_index: Any = None  # of any DataFrame with a curve a row
 
     def __post_init__(self) -> None:
         """Results lie on the longest curve's grid, so one stray curve must not make them huge."""

@@ -7,9 +7,10 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-IDS = _words(
-    "id ids name curve series subject subj participant patient case trial run child person "
-    "individual specimen animal session rep repetition replicate stride lap condition side file"
+SUBJECTS = _words("subject subj participant patient child person individual specimen animal")
+IDS = SUBJECTS | _words(
+    "id ids name curve series case trial run session rep repetition replicate stride lap condition "
+    "side file"
 )
 GROUPS = _words("group treatment cohort arm class label")  # ids, where others need them
 CHANNELS = _words("channel variable var signal sensor axis measure joint muscle lead electrode")

@@ -5,7 +5,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import ernbench
 from ernbench.support import InputError
-from tests.samples import kinds
+from tests.samples import bump, kinds
 
 
 def test_clusters_are_found_counted_and_predicted():
@@ -32,3 +32,25 @@ def test_the_clusterer_is_scikit_learns_and_takes_more_curves_than_it_compares(m
     assert (
         adjusted_rand_score(labels, model.fit_predict(X)) == 1 and len(model.member_labels_) == 30
     )
+
+
+@pytest.mark.parametrize("k", [1, 2, 3])
+def test_the_number_of_shapes_is_found_even_if_it_is_one(k):
+    X, labels = kinds(n=14)
+    found = ernbench.cluster(X[labels < k])
+    assert found.labels.tolist() == labels[labels < k].tolist()
+
+
+@pytest.mark.parametrize("most", [500, 30])
+def test_a_rare_shape_is_set_apart_also_among_more_curves_than_are_compared(most, monkeypatch):
+    monkeypatch.setattr("ernbench.analysis.clustering._MOST_CURVES", most)
+    X, labels = kinds(n=40)
+    found = ernbench.cluster(np.vstack([X[labels == 2], X[-1:], X[labels == 2]]))
+    assert np.flatnonzero(found.labels).tolist() == [40] and found.predict(X[-2:-1]) == 1
+
+
+def test_a_narrow_feature_divides_clusters():
+    rng, u, has_it = np.random.default_rng(0), np.linspace(0, 1, 1000), np.arange(16) >= 9
+    u = u + rng.normal(0, 0.02, (16, 1)) * np.sin(np.pi * u)
+    X = bump(u, 0.4, 0.12) + has_it[:, None] * bump(u, 0.75, 0.0015) + rng.normal(0, 0.01, u.shape)
+    assert ernbench.cluster(X).labels.tolist() == has_it.tolist()

@@ -1,9 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import ernbench
-from ernbench.support import DataNote, InputError
-from tests.samples import HALVES, T, three_peaks, two_peaks
+from ernbench.support import InputError
+from tests.samples import HALVES, T, bump, three_peaks, two_peaks
 
 
 def test_a_timing_effect_is_found_as_timing_in_the_users_units():
@@ -59,8 +60,8 @@ def test_pairing_finds_what_the_spread_of_subjects_hides():
     groups, subjects = np.repeat(["before", "after"], 12), np.tile(range(12), 2)
     assert ernbench.compare(X, groups).amplitude_p > 0.2
     assert ernbench.compare(X, groups, subjects).amplitude_p < 0.005
-    with pytest.warns(DataNote, match="Left out 1 curve"):
-        assert "11 subjects" in ernbench.compare(X[1:], groups[1:], subjects[1:]).methods()
+    lacking_one = ernbench.compare(X[1:], groups[1:], subjects[1:])
+    assert lacking_one.amplitude_p < 0.005 and "12 subjects" in lacking_one.methods()
 
 
 def test_a_longer_duration_is_a_difference_in_timing_and_cut_parts_count_for_nothing():
@@ -81,8 +82,133 @@ def test_bad_groups_are_refused_with_the_cause():
         (["a"] * 30, None, "one group"),
         (["a"] * 29 + ["b"], None, "'b' has 1 curve"),
         ([None, *HALVES[1:]], None, "Curve 0 has no group"),
-        (HALVES, [*range(29), 0], "A few subjects are in several groups"),
+        (HALVES, HALVES, "'a' has 1 subject"),
         ("sex", None, "Unknown groups column"),
     ]:
         with pytest.raises(InputError, match=message):
             ernbench.compare(X, groups, subjects)
+
+
+def study(seed=0, later=0.0):
+    """Patients are 50% higher, a second visit adds 0.2 in them alone, and age adds 0.01 a year."""
+    rng, subject = np.random.default_rng(seed), np.arange(24).repeat(2)
+    data = pd.DataFrame({"subject": subject, "arm": np.where(subject < 12, "control", "patient")})
+    data = data.assign(visit=["first", "second"] * 24, age=rng.uniform(20, 70, 24)[subject])
+    is_patient, is_second = (data.arm == "patient").to_numpy(), np.arange(48) % 2
+    heights = (
+        1 + 0.5 * is_patient + 0.2 * is_patient * is_second + 0.01 * (data.age.to_numpy() - 45)
+    )
+    heights += rng.normal(0, 0.05, 24)[subject] + rng.normal(0, 0.02, 48)
+    peaks = 25 + later * is_second + rng.normal(0, 1, 24)[subject] + rng.normal(0, 0.3, 48)
+    return heights[:, None] * bump(T, peaks[:, None], 5) + rng.normal(0, 0.005, (48, 101)), data
+
+
+def test_each_term_of_a_formula_gets_its_test_its_effect_and_its_sentence():
+    X, data = study(later=2)
+    found = ernbench.compare(X, formula="arm * visit + age", data=data, t=T)
+    assert list(found.terms.index) == ["arm", "visit", "age", "arm:visit"]
+    assert (found.terms.amplitude_p < 0.01).all()
+    assert (found.terms.timing_p < 0.01).tolist() == [False, True, False, False]
+    at_the_peak = found.bands.query("kind == 'amplitude' and at == 26").set_index("term")
+    truth = np.array([0.6, 0.1, 0.01, 0.2])
+    assert at_the_peak.effect.to_numpy() == pytest.approx(truth, rel=0.15)
+    assert (at_the_peak.low < truth).all() and (truth < at_the_peak.high).all()
+    for words in ("higher for each unit of age", "'patient' − 'control' is 0.", "same 'subject'"):
+        assert words in repr(found)
+    assert len(found.plot().axes) == 8 and len(found.plot(term="age").axes) == 2
+    assert found.templates["arm", "patient"].max() == pytest.approx(1.6, abs=0.1)
+    with pytest.raises(InputError, match="terms"):
+        _ = found.amplitude_p
+
+
+def test_effects_are_those_of_statsmodels_at_every_point():
+    from statsmodels.formula.api import ols
+
+    X, data = study()
+    X, data = X[5:], data[5:].drop(columns="subject").reset_index(drop=True)
+    found = ernbench.compare(X, formula="arm + visit + log(age)", data=data, permutations=99)
+    effects = found.bands.query("kind == 'amplitude'").pivot(index="at", columns="term").effect
+    for point in (20, 50, 61):
+        fit = ols("y ~ arm + visit + np.log(age)", data.assign(y=found.alignment.aligned[:, point]))
+        expected = fit.fit().params.to_numpy()[1:]
+        assert effects.loc[point, ["arm", "visit", "log(age)"]].to_numpy() == pytest.approx(
+            expected
+        )
+
+
+def test_groups_and_a_formula_are_one_model():
+    result = ernbench.align(two_peaks(taller=0.1))
+    by_formula = ernbench.compare(result, formula="g", data={"g": HALVES})
+    assert by_formula.amplitude_p == ernbench.compare(result, HALVES).amplitude_p
+    coded = ernbench.compare(result, formula="C(g)", data={"g": np.arange(30) // 15})
+    assert coded.amplitude_p == by_formula.amplitude_p
+
+
+def test_missing_visits_leave_an_effect_at_its_size():
+    rng, visits = np.random.default_rng(0), np.array([0, 1, 1, 2, 0, 2] * 8)
+    heights = 1 + 0.2 * visits + rng.normal(0, 0.2, 24).repeat(2)
+    X = heights[:, None] * bump(T, rng.normal(25, 1, (48, 1)), 5)
+    means = ernbench.compare(X, visits, np.arange(24).repeat(2)).templates
+    assert means[2].max() - means[0].max() == pytest.approx(0.4, abs=0.02)
+
+
+def test_a_measured_number_gets_a_slope():
+    speed = np.random.default_rng(0).uniform(2, 5, 30)
+    found = ernbench.compare(speed[:, None] * two_peaks() / 10, speed)
+    assert found.amplitude_p < 0.001 and "for each unit" in repr(found) and not found.templates
+
+
+def test_a_region_limits_the_test():
+    result = ernbench.align(two_peaks(taller=0.3), t=T)
+    inside, outside = (ernbench.compare(result, HALVES, region=r) for r in [(15, 20), (30, 50)])
+    assert inside.amplitude_p < 0.001 and outside.amplitude_p > 0.05
+    assert inside.intervals.start.min() == 15 and inside.bands["at"].max() == 20
+    with pytest.raises(InputError, match="holds no point"):
+        ernbench.compare(result, HALVES, region=(70, 80))
+
+
+def test_labels_follow_their_rows_and_a_subject_column_is_used():
+    frame = pd.DataFrame(two_peaks(later=3), columns=T)
+    frame.insert(0, "id", np.random.default_rng(0).permutation(30))
+    frame.insert(1, "arm", HALVES)
+    for labels in (frame.arm, frame.set_index("id").arm.sort_index()):
+        assert ernbench.compare(frame, labels, permutations=19).groups.tolist() == list(HALVES)
+    frame.insert(1, "Subject", np.arange(30) // 3)
+    assert "10 subjects" in ernbench.compare(frame, "arm").methods()
+    assert "subjects" not in ernbench.compare(frame, "arm", False).methods()
+
+
+def test_it_gives_the_result_without_outliers_too():
+    X = two_peaks(taller=0.15)
+    X[0] *= 6
+    found = ernbench.compare(X, HALVES)
+    assert found.without_outliers.amplitude_p < 0.05 < found.amplitude_p
+    assert "Without 1 outlier (0), p is" in repr(found)
+
+
+def test_the_figure_shows_the_channel_that_differs():
+    X = np.stack([two_peaks(k, taller=0.4 * (k == 4), noise=0.03) for k in range(5)], axis=1)
+    found = ernbench.compare(X, HALVES, method="none")
+    assert found.plot().axes[0].get_ylabel() == "4" and found.timing_p == 1
+    assert found.plot(channel=1).axes[0].get_ylabel() == "1"
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("arm + twin", "cannot tell 'twin'"),
+        ("arm * site", "cannot tell 'arm:site'"),
+        ("arm + arm:visit", "needs visit"),
+        ("arm + sex", "Unknown column 'sex'"),
+        ("arm + (1|subject)", "subjects="),
+        ("arm +* visit", "fails"),
+        ("log(age - 50)", "not a finite number"),
+        ("weight", "Curve 3 has no weight"),
+    ],
+)
+def test_a_design_that_cannot_answer_a_term_is_refused_by_name(formula, message):
+    X, data = study()
+    data = data.assign(twin=data.arm, site=np.where(data.subject < 6, "a", "b"), weight=data.age)
+    data.loc[3, "weight"] = np.nan
+    with pytest.raises(InputError, match=message):
+        ernbench.compare(X, formula=formula, data=data)

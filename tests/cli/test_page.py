@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import ernbench
-from tests.samples import T, two_peaks
+from tests.samples import HALVES, T, two_peaks
 
 
 @pytest.mark.parametrize(
@@ -29,3 +29,18 @@ def test_a_command_writes_one_page_in_which_text_stays_text(cli, command, page, 
     assert (
         len(summary) == 30 and set(summary.group) == {"<script>", "'=1+1"} and "outlier" in summary
     )
+
+
+def test_a_formula_on_the_command_line(cli):
+    frame = pd.DataFrame(two_peaks(taller=0.3), columns=T)
+    frame.insert(0, "id", [f"p{k}" for k in range(30)])
+    frame.insert(1, "arm", HALVES)
+    frame.insert(2, "body mass", np.arange(30) % 7 + 60.5)
+    frame.to_csv("curves.csv", index=False)
+    status, output = cli(
+        "compare", "curves.csv", "--formula", "arm + `body mass`", "--region", 5, 30
+    )
+    assert status == 0 and "arm changes the amplitude" in output
+    assert pd.read_csv("compared/terms.csv").term.tolist() == ["arm", "body mass"]
+    assert pd.read_csv("compared/bands.csv")["at"].agg(["min", "max"]).tolist() == [5, 30]
+    assert cli("compare", "curves.csv")[0] == 2
