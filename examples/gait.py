@@ -17,7 +17,7 @@ print(feet)
 print(feet.intervals.round(3))
 feet.plot(width="column").savefig("gait-feet.pdf")
 
-# Without the labels, two clusters nearly tell the feet apart.
+# Without the labels, two clusters of strides cut across the feet.
 kinds = ernbench.cluster(frame, 2)
 print(kinds)
 print(pd.crosstab(kinds.labels, frame.foot, rownames=["cluster"]))

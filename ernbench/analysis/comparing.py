@@ -13,7 +13,7 @@ from ernbench.curves.labels import by_curve, in_order, numbered_groups
 from ernbench.curves.registration import Registration
 from ernbench.curves.validation import as_curves, as_numbers
 from ernbench.methods.registry import DEFAULT, align
-from ernbench.support import InputError, unknown
+from ernbench.support import InputError
 from ernbench.tables import words
 
 MAX_SIGNS = 200_000_000  # resamples times subjects
@@ -71,7 +71,7 @@ def compare(
         curves = as_curves(X, t, options.get("trailing_nan", "auto"))
     data, labels = _data(data, curves), None
     if formula is None:
-        labels = by_curve(curves, _column(groups, data, "groups"), "groups")
+        labels = by_curve(curves, groups, "groups", data)
         variables = [[design.of_groups(groups if isinstance(groups, str) else "group", labels)]]
     else:
         variables = design.of_formula(formula, data, curves)
@@ -80,9 +80,7 @@ def compare(
         subjects = _subject_column(data, {v.name.casefold() for term in variables for v in term})
     numbers = np.arange(len(curves))
     if has_subjects := subjects is not None and subjects is not False:
-        numbers = numbered_groups(
-            by_curve(curves, _column(subjects, data, "subjects"), "subjects")
-        )[0]
+        numbers = numbered_groups(by_curve(curves, subjects, "subjects", data))[0]
     rows = design.Design.of(variables, numbers).checked("subject" if has_subjects else "curve")
     if permutations * rows.count > MAX_SIGNS:
         raise InputError(f"At most {MAX_SIGNS // rows.count:,} permutations would fit.")
@@ -108,15 +106,6 @@ def _data(data: Any, curves: Curves) -> pd.DataFrame:
         raise InputError(f"data needs a row for each of the {len(curves)} curves.")
     given = given.reset_index(drop=True).infer_objects()
     return pd.concat([given, own.drop(columns=given.columns, errors="ignore")], axis=1)
-
-
-def _column(given: Any, data: pd.DataFrame, name: str) -> Any:
-    if not isinstance(given, str):
-        return given
-    headings = {str(heading).casefold(): heading for heading in data.columns}
-    if given not in data.columns and given.casefold() not in headings:
-        raise unknown(f"{name} column", given, map(str, data.columns))
-    return data[given if given in data.columns else headings[given.casefold()]].to_numpy(object)
 
 
 def _subject_column(data: pd.DataFrame, in_the_model: set[str]) -> str | None:

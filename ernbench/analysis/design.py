@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 
 from ernbench.curves.curves import Curves
-from ernbench.curves.labels import by_curve, numbered_groups
+from ernbench.curves.labels import by_curve, column_of, numbered_groups
 from ernbench.stats.linear_model import LinearModel
-from ernbench.support import InputError, counted, unknown
+from ernbench.support import InputError, counted
 
 _MOST_CODES = 5  # more whole numbers than this, of which some occur once, are no group codes
 MAX_COLUMNS = 100
@@ -174,10 +174,7 @@ def _variable(factor: Any, data: pd.DataFrame, curves: Curves) -> Variable:
 
     name = factor.expr
     if factor.eval_method.value == "lookup":
-        headings = {str(heading).casefold(): heading for heading in data.columns}
-        if name not in data.columns and name.casefold() not in headings:
-            raise unknown("column", name, map(str, data.columns))
-        column = data[name if name in data.columns else headings[name.casefold()]]
+        column = column_of(data, name, "column")
         labels = by_curve(curves, column.to_numpy(object), name)
         is_number = column.dtype.kind in "iuf"
         return (Variable.of_numbers if is_number else Variable.of_factor)(name, labels)

@@ -10,14 +10,20 @@ from ernbench.support import InputError, unknown
 from ernbench.tables.numbers import class_order
 
 
-def by_curve(curves: Curves, given: Any, name: str) -> np.ndarray:
-    """One label for each curve, from a sequence of them or from the name of a table's column."""
+def column_of(table: Any, heading: str, kind: str) -> Any:
+    """Of a DataFrame or a dict, in any letter case."""
+    headings = {str(own).casefold(): own for own in table} | {str(own): own for own in table}
+    if heading not in headings and heading.casefold() not in headings:
+        raise unknown(kind, heading, map(str, table))
+    return table[headings[heading if heading in headings else heading.casefold()]]
+
+
+def by_curve(curves: Curves, given: Any, name: str, table: Any = None) -> np.ndarray:
+    """One label for each curve, from a sequence of them or from the name of a column. That is in
+    `table`, or else in the curves' own."""
     if isinstance(given, str):
-        columns = {str(k): v for k, v in (curves.table.labels if curves.table else {}).items()}
-        found = [key for key in columns if key.casefold() == given.casefold()]
-        if not found:
-            raise unknown(f"{name} column", given, columns)
-        given = columns[given if given in columns else found[0]]
+        own = curves.table.labels if curves.table else {}
+        given = column_of(own if table is None else table, given, f"{name} column")
     elif isinstance(given, pd.Series):
         given = in_order(curves, given)
     labels = np.array(given, object)

@@ -78,7 +78,7 @@ class LinearModel:
         """
         scores = self._scores(columns, under_null)
         count, width, points = scores.fits.shape
-        scale = np.sqrt(scores.squares.mean()) + 1e-300
+        scale = np.sqrt(scores.squares.mean()) or 1.0
         table = np.concatenate(scores[:3], axis=1).reshape(count, -1) / scale
         table, weights = table.astype(np.float32), scores.weights.astype(np.float32)
         squares = (scores.squares / scale**2).astype(np.float32)

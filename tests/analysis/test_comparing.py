@@ -212,3 +212,9 @@ def test_a_design_that_cannot_answer_a_term_is_refused_by_name(formula, message)
     data.loc[3, "weight"] = np.nan
     with pytest.raises(InputError, match=message):
         ernbench.compare(X, formula=formula, data=data)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_identical_curves_do_not_differ():
+    found = ernbench.compare(np.tile(two_peaks()[0], (30, 1)), HALVES)
+    assert found.amplitude_p == found.timing_p == 1
