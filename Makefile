@@ -26,10 +26,10 @@ test: $(VENV)/.dev
 test-quick: $(VENV)/.dev
 	$(BIN)/pytest -q -n 2 -m "not slow"
 
-# Every library that pyproject.toml names, at its lower bound.
+# Every library that pyproject.toml names, at the oldest release that it allows and that has a wheel.
 test-oldest: $(VENV)/.dev
 	$(BIN)/uv venv -q --allow-existing $(OLDEST)
-	$(BIN)/uv pip install -q -p $(OLDEST) --resolution lowest-direct -e '.[cluster]'
+	$(BIN)/uv pip install -q -p $(OLDEST) --resolution lowest-direct --only-binary :all: --no-binary ernbench -e '.[cluster]'
 	$(BIN)/uv pip install -q -p $(OLDEST) hypothesis pytest pytest-xdist mkdocs-material 'mkdocstrings[python]'
 	$(OLDEST)/bin/pytest -q -n 2
 
