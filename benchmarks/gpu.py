@@ -1,11 +1,10 @@
-"""A GPU beside one core of the same machine: `python benchmarks/gpu.py`."""
+"""Each network on a GPU and on one core of the same machine: `python benchmarks/gpu.py`."""
 
 from functools import partial
 
-from common import curves, main, race
+from common import main, race
 
 NETWORKS = "ern", "ern-tl", "ern-tl-all", "ern-cascade", "srvfregnet", "dtan", "rf-dtan"
-MATRICES = {"TwoLeadECG": 1000, "ECGFiveDays": 120, "Ham": 105, "OSULeaf": 242, "Worms": 77}
 
 
 def networks() -> None:
@@ -29,24 +28,5 @@ def networks() -> None:
     print(f"| `elastic` | {fit:.2g} | | {warps:.2g} | |")
 
 
-def matrices() -> None:
-    """Seconds for whole calls of `distances` among the curves of a test split."""
-    import numpy as np
-
-    import ernbench
-
-    print("| Curves | Moves | CPU | GPU | Times faster | Largest relative difference |")
-    for name, n in MATRICES.items():
-        X = curves(name, "TEST", every_class=True)[:n]
-        for max_step, moves in (2, 3), (10, 63):
-            on = partial(ernbench.distances, max_step=max_step)
-            on(X[:3])
-            (cpu,), (expected,) = race(partial(on, X), rounds=1)
-            (gpu,), (found,) = race(partial(on, X, device="cuda"), rounds=3)
-            difference = (np.abs(found - expected) / expected.clip(1e-12)).max()
-            cells = f"{name}, {len(X):,} × {X.shape[1]:,}", moves, f"{cpu:.2g}", f"{gpu:.2g}"
-            print("|", *(f"{x} |" for x in [*cells, f"{cpu / gpu:.0f}", f"{difference:.0e}"]))
-
-
 if __name__ == "__main__":
-    main(networks, matrices)
+    main(networks)

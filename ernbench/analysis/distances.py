@@ -9,7 +9,7 @@ from ernbench.curves.curves import Curves
 from ernbench.curves.preparation import Batch
 from ernbench.curves.validation import as_curves
 from ernbench.geometry.dp.search import Search
-from ernbench.geometry.dp.solve import of_values, quick_distances
+from ernbench.geometry.dp.solve import quick_distances
 from ernbench.geometry.srvf import inner, srvf
 from ernbench.methods import fitting
 from ernbench.methods.aligner import Aligner
@@ -21,7 +21,7 @@ MAX_PAIRS = 400_000_000
 
 
 def distances(
-    X: Any, Y: Any = None, t: Any = None, *, method: str = "dpa", device: str = "cpu", **params: Any
+    X: Any, Y: Any = None, t: Any = None, *, method: str = "dpa", **params: Any
 ) -> np.ndarray:
     """Elastic distances between the curves of X and of Y, for `metric="precomputed"`.
 
@@ -32,8 +32,6 @@ def distances(
     matches `distances(train)`. `t` gives the times of both. Distances are in the data's own units
     for one channel; several channels are standardised first. With open ends they are taken where
     two curves overlap, and scaled up to all of both.
-
-    With `device="cuda"`, `dpa` searches on an NVIDIA GPU. That needs pinned ends.
 
     Examples:
         >>> import ernbench, numpy as np
@@ -53,11 +51,10 @@ def distances(
             f"{MAX_PAIRS // len(columns):,} rows at a time would fit."
         )
     if not isinstance(model, SrvfSearch):
-        model = model if device == "cpu" else make(method, device=device, **params)
         return _through_a_template(model, rows, columns)
     for name in {"template", "max_iter", "tol"} & set(params):
         raise InputError(f"distances has no option {name!r}: it compares curves with each other.")
-    return _pair_by_pair(model, rows, columns, device)
+    return _pair_by_pair(model, rows, columns)
 
 
 def _through_a_template(model: Aligner, rows: Curves | None, columns: Curves) -> np.ndarray:
@@ -86,39 +83,14 @@ class PairedCurves(NamedTuple):
         return cls(q, np.ones((len(q), 1)) * batch.shares, ranks)
 
 
-def _pair_by_pair(
-    model: SrvfSearch, rows: Curves | None, columns: Curves, device: str
-) -> np.ndarray:
+def _pair_by_pair(model: SrvfSearch, rows: Curves | None, columns: Curves) -> np.ndarray:
     batch = model.training_batch(columns)
     preparation = batch.preparation
     down = None if rows is None else PairedCurves.of(preparation.batch(preparation.read(rows)))
-    search, across = model.search_for(preparation), PairedCurves.of(batch)
-    if device == "cpu":
-        matrix = pairwise(search, down, across, thread_count(model.n_jobs))
-    else:
-        matrix = _on_a_gpu(search, None if down is None else down.q, across.q, device)
+    search, threads = model.search_for(preparation), thread_count(model.n_jobs)
+    matrix = pairwise(search, down, PairedCurves.of(batch), threads)
     matrix *= preparation.srvf_unit
     return matrix
-
-
-def _on_a_gpu(
-    search: Search, rows: np.ndarray | None, columns: np.ndarray, name: str
-) -> np.ndarray:
-    from ernbench.nn.runtime import present_device
-
-    if search.ends.may_move:
-        raise InputError(
-            "A GPU searches only with pinned ends. Use device='cpu', or ends='pinned'."
-        )
-    device = present_device(name)
-    from ernbench.geometry.dp import gpu  # only torch's builds for a GPU bring Triton
-
-    if rows is not None:
-        return of_values(search, rows, columns, gpu.values(search, rows, columns, device))
-    above = np.triu(
-        of_values(search, columns, columns, gpu.values(search, columns, None, device)), 1
-    )
-    return above + above.T
 
 
 def pairwise(

@@ -81,7 +81,8 @@ class Network(Aligner):
         runtime.parse_device(self.device)
 
     def learn(self, X: np.ndarray, y: np.ndarray | None) -> None:
-        runtime.present_device(self.device)
+        if not runtime.is_present(self.device):
+            raise InputError(f"device={self.device!r}, but torch finds no such CUDA device.")
         with runtime.seeded(self.random_state, self.n_jobs, self.device):
             curves = torch.tensor(X, dtype=torch.float32, device=self.device)
             labels = None if y is None else torch.tensor(y, device=self.device)

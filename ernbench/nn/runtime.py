@@ -42,13 +42,6 @@ def is_present(name: str) -> bool:
     return device.type == "cpu" or on_gpu
 
 
-def present_device(name: str) -> torch.device:
-    device = parse_device(name)
-    if not is_present(name):
-        raise InputError(f"device={name!r}, but torch finds no such CUDA device.")
-    return device
-
-
 @contextmanager
 def standard(n_jobs: int | None, device: str = "cpu") -> Iterator[None]:
     """Run torch in float32 on `n_jobs` threads, and then restore the caller's settings."""

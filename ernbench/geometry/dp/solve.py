@@ -30,16 +30,9 @@ def quick_distances(search: Search, template: np.ndarray, q: np.ndarray) -> np.n
     """`distances` to about four digits, without finding warps where that can be done."""
     if search.kind != "exact" or search.ends.may_move:
         return distances(search, template, q)
-    return of_values(search, template[None], q, search.values(template, q)[None])[0]
-
-
-def of_values(
-    search: Search, templates: np.ndarray, q: np.ndarray, values: np.ndarray
-) -> np.ndarray:
-    """The distances of pinned curves, from the (templates, curves) values of their best paths."""
-    norms = inner(templates, templates)[:, None] + inner(q, q)
-    squared = norms - 2 * values / q.shape[2]
+    norms = inner(template, template) + inner(q, q)
+    squared = norms - 2 * search.values(template, q) / q.shape[2]
     is_near = squared < _LOST_IN_ROUNDING * norms
-    for row in np.flatnonzero(is_near.any(axis=1)):
-        squared[row, is_near[row]] = distances(search, templates[row], q[is_near[row]]) ** 2
+    if is_near.any():
+        squared[is_near] = distances(search, template, q[is_near]) ** 2
     return np.sqrt(squared)
