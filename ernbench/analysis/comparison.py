@@ -79,10 +79,9 @@ class Comparison:
         self._study, self._terms = study, study.design.terms
         self._registration = registration = registration_of(alignment)
         aligned = amplitudes(registration)
-        delays = timings(registration)[:, None] / (DAY if registration.axis.kind == "date" else 1)
-        self._leaks = leaks(aligned, registration) * (
-            DAY if registration.axis.kind == "date" else 1
-        )
+        unit = DAY if registration.axis.kind == "date" else 1
+        delays = timings(registration)[:, None] / unit
+        self._leaks = leaks(aligned, registration) * unit
         values = dict(zip(KINDS, (aligned, delays), strict=True))
         self._models = self._tested_models = {k: self._models_of(v) for k, v in values.items()}
         if not study.is_tested.all():

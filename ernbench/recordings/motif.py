@@ -57,9 +57,10 @@ def typical_cycle(recording: Recording) -> tuple[float, float] | None:
         scanner, middles = shorter, more
     if len(middles) < 2:
         return None
-    is_a_rhythm = np.median(np.abs(np.diff(middles) / _period(middles) - 1)) < _REGULAR
-    if is_a_rhythm or _period(middles) < _A_REST * scanner.duration:
-        scanner = replace(scanner, duration=_period(middles))
+    period = _period(middles)
+    is_a_rhythm = np.median(np.abs(np.diff(middles) / period - 1)) < _REGULAR
+    if is_a_rhythm or period < _A_REST * scanner.duration:
+        scanner = replace(scanner, duration=period)
     if not len(scanner.runs):
         return None
     starts = _some(middles) - scanner.duration / 2

@@ -56,11 +56,12 @@ class Elastic(SearchOptions):
         if curves.landmarks is None and curves.are_sparse_visits() and curves.overlap():
             return self.batch_with_ends(curves, OPEN)
         pinned = self.batch_with_ends(curves, PINNED)
-        reference = self.given_template(pinned.preparation) or curves[[curves.spans.argmax()]]
-        may_be_placed = self.template is not None or curves.times is not None
-        some = curves[:_SOME_CURVES]
-        if may_be_placed and curves.landmarks is None and fragments.are_parts_of(reference, some):
-            return self.batch_with_ends(curves, OPEN)
+        if self.template is not None or curves.times is not None:
+            reference = self.given_template(pinned.preparation) or curves[[curves.spans.argmax()]]
+            if curves.landmarks is None and fragments.are_parts_of(
+                reference, curves[:_SOME_CURVES]
+            ):
+                return self.batch_with_ends(curves, OPEN)
         too_few = self.template is None and len(curves) < 3
         if too_few or curves.landmarks is not None or pinned.preparation.length < 8:
             return pinned
