@@ -66,7 +66,8 @@ def naming(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        error.args = (f"{path}: {error.args[0]}",)
+        raise
 
 
 def key_values(arguments: Iterable[str], example: str) -> dict[str, str]:

@@ -1,12 +1,10 @@
 """Small tables of curves, and ways to read them."""
 
-import re
-import shlex
-
 import numpy as np
 import pandas as pd
 
 import ernbench
+from ernbench.tables.reading import Question
 
 VALUES = [[1.5, 2.25, 1.0, 0.5], [1.0, 3.5, 2.0, 0.25], [2.0, 1.5, 4.75, 1.0]]
 ROWS = "id,0,0.5,1,2\na,1.5,2.25,1,0.5\nb,1,3.5,2,0.25\nc,2,1.5,4.75,1\n"
@@ -23,17 +21,14 @@ def read(tmp_path, text, name="curves.csv", **options):
     return ernbench.read(tmp_path / name, **options)
 
 
-def answers(message):
-    """The options that a question offers, as `ernbench.read` takes them."""
-    flags = {"--header": ("header", True), "--no-header": ("header", False)}
-    flags |= {"--day-first": ("day_first", True), "--month-first": ("day_first", False)}
-    offers = re.findall(r"^  (--.*?)  for ", message, re.MULTILINE)
-    for offer in offers or re.findall(r"--(?:day-first|month-first|decimal .)", message):
-        options, parts = {}, iter(shlex.split(offer))
-        for flag in parts:
-            name, value = flags.get(flag) or (flag[2:], next(parts))
-            options[name] = [*options.get(name, []), value] if name in ("id", "value") else value
-        yield options
+def readings(source, **options):
+    """The table; or where the reader asks, the tables under every answer, which must all work."""
+    try:
+        return [ernbench.read(source, **options)]
+    except Question as question:
+        assert question.answers, question
+        answers = question.answers.values()
+        return [table for answer in answers for table in readings(source, **options | answer)]
 
 
 def peaks(t, centres=(4, 5, 6, 4.5)):

@@ -9,7 +9,7 @@ from ernbench.analysis import design
 from ernbench.analysis.comparison import Comparison, Study
 from ernbench.curves.alignment import Alignment, registration_of
 from ernbench.curves.curves import Curves
-from ernbench.curves.labels import by_curve, in_order, numbered_groups
+from ernbench.curves.labels import by_curve, numbered_groups
 from ernbench.curves.registration import Registration
 from ernbench.curves.validation import as_curves, as_numbers
 from ernbench.methods.registry import DEFAULT, align
@@ -101,7 +101,7 @@ def _data(data: Any, curves: Curves) -> pd.DataFrame:
     own = own.reset_index(drop=True).infer_objects()
     if data is None:
         return own
-    given = in_order(curves, pd.DataFrame(data))
+    given = curves.in_order(pd.DataFrame(data))
     if len(given) != len(curves):
         raise InputError(f"data needs a row for each of the {len(curves)} curves.")
     given = given.reset_index(drop=True).infer_objects()

@@ -18,7 +18,6 @@ from ernbench.curves.labels import numbered_groups
 from ernbench.plots import findings
 from ernbench.stats.linear_model import LinearModel, p_values, random_signs
 from ernbench.support import InputError, unknown
-from ernbench.tables.axes import DAY
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -79,7 +78,7 @@ class Comparison:
         self._study, self._terms = study, study.design.terms
         self._registration = registration = registration_of(alignment)
         aligned = amplitudes(registration)
-        unit = DAY if registration.axis.kind == "date" else 1
+        unit = sentences.unit(registration)[0]
         delays = timings(registration)[:, None] / unit
         self._leaks = leaks(aligned, registration) * unit
         values = dict(zip(KINDS, (aligned, delays), strict=True))
@@ -208,7 +207,7 @@ class Comparison:
         if term is not None and term not in self.terms.index:
             raise unknown("term", term, self.terms.index)
         registration, shown = self._registration, [term] if term else [*self.terms.index]
-        names = figures.names_of(registration)._replace(unit=(1.0, sentences.unit(registration)))
+        names = figures.names_of(registration)._replace(unit=(1.0, sentences.unit(registration)[1]))
         chosen = None
         if channel is not None:
             chosen = figures.one_channel(names, channel, registration.curves.channels)[1]

@@ -110,7 +110,7 @@ def as_warps(
     given: Any, curves: Curves, convention: Convention, name: str = "warps"
 ) -> ScoredWarps:
     """Someone else's warps in ernbench's convention."""
-    fractions, ends = _validated(given, curves, convention, name)
+    fractions, ends = _validated(curves.in_order(given), curves, convention, name)
     timeline = Timeline.of(curves, ends, convention.period)
     nodes = timeline.nodes
     timeline = replace(timeline, length=len(nodes))

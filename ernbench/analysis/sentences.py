@@ -6,17 +6,18 @@ from ernbench.analysis.design import Term, Variable
 from ernbench.curves import figures
 from ernbench.curves.registration import Registration
 from ernbench.support import counted, listing
+from ernbench.tables.axes import DAY
 
 _DIRECTIONS = {"amplitude": ("higher", "lower"), "timing": ("later", "earlier")}
 
 
-def unit(registration: Registration) -> str:
-    """Of differences in timing."""
-    by_kind = {"date": "days", "clock": "seconds"}
-    name, axis = registration.unit[1], registration.curves.axis
+def unit(registration: Registration) -> tuple[float, str]:
+    """Of differences in timing: its size in the numbers inside, and its name."""
+    (size, name), axis = registration.unit, registration.curves.axis
     if name == "time units" and axis.name.casefold() not in ("time", "t"):
         name = f"units of {axis.name}"
-    return by_kind.get(axis.kind, name)
+    by_kind = {} if axis.unit_name else {"date": (DAY, "days"), "clock": (1.0, "seconds")}
+    return by_kind.get(axis.kind, (size, name))
 
 
 def contrast(term: Term, column: int) -> str:
@@ -37,7 +38,7 @@ def finding(row: Any, term: Term, registration: Registration, alpha: float, is_n
     if row.p > alpha:
         what = "difference in" if is_of_groups else f"effect of {term.name} on"
         return f"No {what} {row.kind} was found (p = {row.p:.2g})."
-    size = f"{abs(row.effect):.3g}" + f" {unit(registration)}" * (row.kind == "timing")
+    size = f"{abs(row.effect):.3g}" + f" {unit(registration)[1]}" * (row.kind == "timing")
     change = f"{size} {_DIRECTIONS[row.kind][bool(row.effect < 0)]}"
     if term.levels:
         what = f"'{row.higher}' is {change} than '{row.lower}'"

@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from ernbench.cli import align, analyse, benchmark, score, segment
+from ernbench.cli import align, analyse, benchmark, score, segment, shared
 from ernbench.support import InputError
 
 app = typer.Typer(
@@ -43,7 +43,7 @@ def main() -> None:
     try:
         app(prog_name="ernbench")
     except (InputError, OSError) as error:
-        text = re.sub(r"[\r\n](?!  --)", " ", str(error))  # a question keeps a line for each answer
+        text = re.sub(r"[\r\n](?!  --)", " ", shared.in_flags(error))  # answers keep their lines
         print(f"Error: {text}", file=sys.stderr)
         full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         sys.exit(1 if full else 2)

@@ -9,7 +9,7 @@ from ernbench.cli import shared
 from ernbench.support import InputError
 
 if TYPE_CHECKING:
-    from ernbench.tables.table import Reading
+    from ernbench.tables.reading import Reading
 
 
 @shared.reads_curves
@@ -46,9 +46,8 @@ def align(
     from ernbench.cli import page
     from ernbench.curves.alignment import Alignment
     from ernbench.curves.areas import with_areas_kept
-    from ernbench.io.companions import read_landmarks, read_marks
+    from ernbench.io.companions import read_landmarks, read_marks, read_one
     from ernbench.io.export import files_for, write_alignment, write_frame
-    from ernbench.io.files import read_table
     from ernbench.methods import fitting, registry
     from ernbench.outputs import OutputFolder, check_target
 
@@ -62,7 +61,7 @@ def align(
     if model and (method or template or set(params) - {"trailing_nan"}):
         raise InputError("A saved model keeps its own method and options. Give --model alone.")
     if template:
-        params["template"] = read_table(template, reading.spelling())
+        params["template"] = read_one(template, reading)
     aligner = registry.load(model) if model else registry.make(method or registry.DEFAULT, **params)
     files = [*files_for(aligner.derivative), "alignment.png", "alignment.html"]
     files += shared.EVENT_FILES if events else ()
@@ -76,9 +75,9 @@ def align(
 
     usual = fitting.fit_of(aligner).preparation.trailing_nan if model else aligner.trailing_nan
     curves = shared.read(file, reading, trailing_nan or usual)
-    marks = read_landmarks(landmarks, curves.table, reading) if landmarks else None
-    are_cycles = curves.follow_each_other()
-    given = read_marks(events, curves.table, reading, are_cycles) if events else None
+    assert curves.table is not None
+    marks = landmarks and read_landmarks(landmarks, curves.table, reading)
+    given = events and read_marks(events, curves.table, reading, curves.follow_each_other())
     with shared.notes_printed():
         register = fitting.align if model else fitting.fit
         registration = register(aligner, curves, landmarks=marks)

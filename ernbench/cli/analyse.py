@@ -8,7 +8,7 @@ from typer import Option, echo
 from ernbench.cli import shared
 
 if TYPE_CHECKING:
-    from ernbench.tables.table import Reading
+    from ernbench.tables.reading import Reading
 
 Seed = Annotated[int, Option(min=0, help="Of the random numbers.")]
 

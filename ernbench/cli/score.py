@@ -9,7 +9,7 @@ from typer import Argument, Option, echo
 from ernbench.cli import shared
 
 if TYPE_CHECKING:
-    from ernbench.tables.table import Reading
+    from ernbench.tables.reading import Reading
 
 
 @shared.reads_curves
@@ -36,7 +36,7 @@ def score(
 
     curves = shared.read(file, reading, "auto", to_stderr=as_json)
     assert curves.table is not None
-    like_the_curves = curves.table.ids, len(curves.grid()), reading, curves.axis
+    like_the_curves = curves.ids, len(curves.grid()), reading, curves.axis
     with shared.notes_printed(to_stderr=as_json):
         scores = scoring.score(
             curves,

@@ -1,5 +1,6 @@
 """`ernbench segment`."""
 
+import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +11,8 @@ from ernbench.cli import shared
 from ernbench.support import InputError, naming
 
 if TYPE_CHECKING:
-    from ernbench.tables.table import Reading, Table
+    from ernbench.tables.reading import Reading
+    from ernbench.tables.table import Table
 
 _FILES = "cycles.csv", "summary.csv", "left-out.csv", "cycles.png", "cycles.html"
 
@@ -33,8 +35,9 @@ def segment(
     """Cut a long recording into cycles, and carry marks to all of them. Writes cycles.csv, a page,
     and with --events also events.csv."""
     from ernbench.cli import page
-    from ernbench.io.companions import read_marks
+    from ernbench.io.companions import read_marks, read_one
     from ernbench.io.export import write_frame, write_samples
+    from ernbench.io.files import has_layouts
     from ernbench.outputs import OutputFolder
     from ernbench.recordings.recording import Recording
     from ernbench.recordings.segmentation import segment as find
@@ -46,7 +49,7 @@ def segment(
     with naming(file):
         whole = Recording.of(table)
     echo(f"Read {whole.describe()}")
-    wanted = _read(pattern, reading.spelling()) if pattern else None
+    wanted = pattern and read_one(pattern, reading, "columns" if has_layouts(pattern) else None)
     cycles = find(
         whole,
         example=example and shared.times("--example", example, table.axis, reading),
@@ -94,4 +97,5 @@ def _read(path: Path, reading: "Reading") -> "Table":
 
     if has_layouts(path) and not (reading.layout or reading.id or reading.channel):
         reading = replace(reading, layout="columns")
-    return read_table(path, reading)
+    with warnings.catch_warnings(action="ignore"):  # its description has the notes
+        return read_table(path, reading, are_channels=True)

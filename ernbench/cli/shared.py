@@ -1,6 +1,7 @@
 """What the commands that read a file of curves have in common."""
 
 import json
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ from ernbench.support import InputError, key_values, naming
 if TYPE_CHECKING:
     from ernbench.curves.curves import Curves
     from ernbench.tables.axes import Axis
-    from ernbench.tables.table import Reading
+    from ernbench.tables.reading import Reading
 
 File = Annotated[
     Path, Argument(help="The curves: a table, an array, or a folder with a file a curve.")
@@ -45,10 +46,15 @@ _READING = {
     "header": (bool, "--header/--no-header", "Whether the first row is a header."),
     "id": (list[str], "--id", "A column that names the curves; repeatable."),
     "time": (str, "--time", "The column of times, or none."),
-    "value": (list[str], "--value", "A column of values; repeatable."),
+    "value": (list[str], "--value", "A column of values, or FIRST..LAST; repeatable."),
     "channel": (str, "--channel", "The column that names the channel."),
+    "drop": (list[str], "--drop", "A column, row or curve to leave out; repeatable."),
+    "keep": (list[str], "--keep", "One to keep, though it is unlike the rest; repeatable."),
     "decimal": (Literal[".", ","], "--decimal", "The decimal mark."),
     "day_first": (bool, "--day-first/--month-first", "The order in dates."),
+    "time_format": (str, "--time-format", "Such as %Y%m%d or %M:%S; or number."),
+    "order": (Literal["sorted", "cyclic"], "--order", "What times that start again mean."),
+    "axes": (str, "--axes", "Of an array, such as samples,curves,channels."),
     "sheet": (str, "--sheet", "The sheet of a workbook."),
     "encoding": (str, "--encoding", "Of a text file; UTF-8 unless given."),
     "unit": (str, "--unit", "What the times are in, such as ms."),
@@ -60,7 +66,7 @@ def reads_curves(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**arguments: Any) -> None:
-        from ernbench.tables.table import Reading
+        from ernbench.tables.reading import Reading
 
         given = {name: arguments.pop(name) for name in _READING}
         command(**arguments, reading=Reading.of(**given))
@@ -81,7 +87,8 @@ def read(file: Path, reading: "Reading", trailing_nan: str, to_stderr: bool = Fa
     from ernbench.curves.validation import as_curves
     from ernbench.io.files import read_table
 
-    table = read_table(file, reading)
+    with warnings.catch_warnings(action="ignore"):  # its description has the notes
+        table = read_table(file, reading)
     with naming(file):
         curves = as_curves(table, trailing_nan=trailing_nan)
     echo(f"Read {table.describe(curves.lengths)}", err=to_stderr)
@@ -92,13 +99,21 @@ def times(flag: str, texts: tuple[str, str], axis: "Axis", reading: "Reading") -
     """A start and a stop, spelt as the file spells its times or as plain numbers."""
     import numpy as np
 
-    from ernbench.tables.axes import Axis, parse
+    from ernbench.tables.axes import Axis
+    from ernbench.tables.reading import Reading
+    from ernbench.tables.times import parse
 
-    for kind in (axis.kind, "number"):
-        found = parse(list(texts), kind, reading.decimal or ".", reading.day_first)
+    for tried, spelling in (axis.kind, reading), ("number", Reading(decimal=reading.decimal)):
+        found, kind = parse(list(texts), tried, spelling)
         if not np.isnan(found).any():
             return Axis(kind).outward(found)
     raise InputError(f"{flag} needs two times like the file's, and not {' and '.join(texts)}.")
+
+
+def in_flags(error: Exception) -> str:
+    """A message with its options spelt for the shell."""
+    text = getattr(error, "in_flags", error.__str__)()
+    return re.sub(f"`({'|'.join(_READING)})`", lambda name: _READING[name[1]][1], text)
 
 
 def parameters(options: list[str] | None, **flags: str | None) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ernbench.geometry.warps import sample
 from ernbench.tables.axes import Axis
-from ernbench.tables.table import Table
+from ernbench.tables.table import Table, id_text
 
 SPARSE = 32  # samples: a curve with fewer, at times of its own, is a series of visits
 _OVERLAPPING = 1.5  # times their whole range
@@ -22,10 +22,6 @@ def is_even(grid: np.ndarray) -> bool:
 def curve_name(ids: Any, row: Any) -> str:
     """How an error begins that is about one curve."""
     return f"Curve {int(row)}" if ids is None else f"Curve {id_text(ids[row])!r}"
-
-
-def id_text(label: Any) -> str:
-    return "/".join(map(str, label)) if isinstance(label, tuple) else str(label)
 
 
 @dataclass(frozen=True)
@@ -115,6 +111,18 @@ class Curves:
     def columns(self) -> Any:
         """The headings of a table with a curve a row."""
         return self.table.headings if self.table and self.table.layout == "rows" else None
+
+    def in_order(self, given: Any, some: bool = False) -> Any:
+        """A Series or a DataFrame with its rows matched to the curves by id; anything else as it
+        is. If the curves have no ids, a whole table goes by position, and a part by row number."""
+        if not hasattr(given, "iloc") or (self.ids is None and len(given) == len(self)):
+            return given
+        import pandas as pd
+
+        from ernbench.tables.ids import matched
+
+        ids = pd.RangeIndex(len(self)) if self.ids is None else self.ids
+        return matched(given, ids, self.table.row_index if self.table else None, some)
 
     def name(self, row: int) -> str:
         return curve_name(self.ids, row)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ernbench.curves.curves import Curves, id_text
+from ernbench.curves.curves import Curves
 from ernbench.support import InputError, unknown
 from ernbench.tables.numbers import class_order
 
@@ -24,8 +24,8 @@ def by_curve(curves: Curves, given: Any, name: str, table: Any = None) -> np.nda
     if isinstance(given, str):
         own = curves.table.labels if curves.table else {}
         given = column_of(own if table is None else table, given, f"{name} column")
-    elif isinstance(given, pd.Series):
-        given = in_order(curves, given)
+    else:
+        given = curves.in_order(given)
     labels = np.array(given, object)
     if labels.shape != (len(curves),):
         raise InputError(f"{name} needs one label for each of the {len(curves)} curves.")
@@ -33,32 +33,6 @@ def by_curve(curves: Curves, given: Any, name: str, table: Any = None) -> np.nda
     if any(missing):
         raise InputError(f"{curves.name(missing.index(True))} has no {name.removesuffix('s')}.")
     return labels
-
-
-def in_order(curves: Curves, given: Any) -> Any:
-    """The rows of a Series or a DataFrame, matched to the curves by id where it has their ids.
-
-    An index that only numbers its rows, or is that of the curves' own frame, holds no ids.
-    """
-    if curves.ids is None:
-        return given
-    keys = list(curves.ids.names)
-    if set(keys) <= set(getattr(given, "columns", ())):
-        given = given.set_index(keys, drop=False)
-    elif given.index.names != keys or keys == [None]:
-        own = curves.table.row_index if curves.table else None
-        counts = own is None and given.index.equals(pd.RangeIndex(len(given)))
-        if counts or given.index.equals(own):
-            return given
-    ids = [curves.id_of(row) for row in range(len(curves))]
-    rows = {id_text(id): row for row, id in enumerate(given.index)}
-    if len(rows) < len(given) or rows.keys().isdisjoint(ids):
-        return given
-    if absent := [id for id in ids if id not in rows]:
-        if len(given) == len(curves) and given.index.dtype.kind == "i" and not given.index.name:
-            return given
-        raise InputError(f"There is no row for the curve {absent[0]!r}.")
-    return given.iloc[[rows[id] for id in ids]]
 
 
 def numbered_groups(labels: np.ndarray) -> tuple[np.ndarray, list[Any]]:

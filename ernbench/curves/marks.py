@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ernbench.curves.curves import Curves, id_text
+from ernbench.curves.curves import Curves
 from ernbench.curves.validation import as_landmarks, as_numbers
 from ernbench.geometry.ends import Ends
 from ernbench.support import InputError, counted, listing, warn
@@ -18,7 +18,11 @@ def as_marks(marks: Any, curves: Curves, ends: Ends) -> tuple[np.ndarray, list[A
         columns = [_by_time(times, name, curves) for name, times in marks.items()]
         times = np.reshape(columns, (len(names), len(curves))).T
     elif hasattr(marks, "index") and hasattr(marks, "to_numpy"):
-        times, names = _by_id(marks, curves)
+        frame = marks if hasattr(marks, "columns") else marks.to_frame(marks.name or "event 1")
+        frame = curves.in_order(frame, some=True)
+        names = list(frame.columns)
+        columns = [as_numbers(own, repr(name), curves.axis) for name, own in frame.items()]
+        times = np.reshape(columns, (len(names), len(curves))).T
     else:
         times = as_numbers(marks, "marks", curves.axis)
         times = times[:, None] if times.ndim == 1 else times
@@ -36,25 +40,6 @@ def as_marks(marks: Any, curves: Curves, ends: Ends) -> tuple[np.ndarray, list[A
         raise InputError(f"No curve has a mark for {names[k]!r}.")
     as_landmarks(curves.axis.outward(times), curves, ends)  # which refuses one outside its curve
     return times, names
-
-
-def _by_id(marks: Any, curves: Curves) -> tuple[np.ndarray, list[Any]]:
-    """The ids are the frame's index, or the columns that are named as the curves' ids are."""
-    frame = marks if hasattr(marks, "columns") else marks.to_frame(marks.name or "event 1")
-    keys = [] if curves.ids is None else list(curves.ids.names)
-    if keys and set(keys) <= set(frame.columns):
-        frame = frame.set_index(keys)
-    rows = {curves.id_of(row): row for row in range(len(curves))}
-    ids = [*map(id_text, frame.index)]
-    if len(rows) < len(curves) or len(set(ids)) < len(ids):
-        raise InputError("Marks are matched by id, but an id is there twice.")
-    if strays := [id for id in ids if id not in rows]:
-        raise InputError(f"The marks have ids that no curve has: {listing(strays)}.")
-    times = np.full((len(curves), frame.shape[1]), np.nan)
-    for k, name in enumerate(frame.columns):
-        column = frame.iloc[:, k]
-        times[[rows[id] for id in ids], k] = as_numbers(column, repr(name), curves.axis)
-    return times, list(frame.columns)
 
 
 def _by_time(given: Any, name: Any, curves: Curves) -> np.ndarray:

@@ -11,8 +11,10 @@ import numpy as np
 from ernbench.curves.curves import Curves, curve_name
 from ernbench.geometry.ends import PINNED, Ends
 from ernbench.support import InputError, InputTypeError, counted
-from ernbench.tables.axes import Axis, dates, direction, seconds
+from ernbench.tables.axes import Axis, direction
+from ernbench.tables.reading import Reading
 from ernbench.tables.table import Table
+from ernbench.tables.times import dates, seconds
 
 MAX_VALUES = 500_000_000
 MAX_LENGTH = 1_000_000
@@ -30,9 +32,9 @@ def as_curves(
     if isinstance(X, Curves):
         return X
     if hasattr(X, "columns") and hasattr(X, "index"):
-        from ernbench.tables.layouts import read_frame
+        from ernbench.tables.frames import read_frame
 
-        X = read_frame(X, as_x=True)
+        X = read_frame(X, Reading())
     table = X if isinstance(X, Table) else None
     ids, axis = None, Axis()
     if table is not None:
@@ -67,7 +69,7 @@ def as_numbers(values: Any, name: str, axis: Axis | None = None) -> np.ndarray:
 
 def as_landmarks(landmarks: Any, curves: Curves, ends: Ends = PINNED) -> np.ndarray:
     """(n, m) landmarks in the curves' time units, as fractions of each curve's span."""
-    marks = as_numbers(landmarks, "landmarks", curves.axis)
+    marks = as_numbers(curves.in_order(landmarks), "landmarks", curves.axis)
     marks = marks[:, None] if marks.ndim == 1 else marks
     if marks.ndim != 2 or len(marks) != len(curves):
         raise InputError(

@@ -2,10 +2,28 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from numba import njit
+from numba.core.caching import FunctionCache
+
+
+class _ForgivingCache(FunctionCache):
+    """A damaged cache or a full disk costs only the time to compile."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # a damaged pickle can raise nearly anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(sig, data)
 
 
 def compiler(sources: Iterable[Path] = (), fast: bool = False) -> Callable[[Any], Any]:
@@ -22,9 +40,9 @@ def compiler(sources: Iterable[Path] = (), fast: bool = False) -> Callable[[Any]
 
     def compiled(function: Any) -> Any:
         function.__qualname__ += f"_{version}"  # Numba names its cache files after this
-        try:
-            return njit(function, cache=True, **options)
-        except RuntimeError:  # no folder can be written to, so each process compiles for itself
-            return njit(function, **options)
+        kernel = njit(function, **options)
+        with suppress(RuntimeError):  # no folder can be written to, so each process compiles
+            kernel._cache = _ForgivingCache(function)
+        return kernel
 
     return compiled

@@ -114,7 +114,8 @@ def _drawn(data: DataSpec) -> Split:
 def _read(data: DataSpec, split: str, trailing_nan: str) -> Split:
     settings, path = data.settings, Path(data.files[split])
     reading = settings.reading()
-    table = read_table(path, reading)
+    is_archived = not (settings.file or reading.layout)
+    table = read_table(path, replace(reading, layout="labelled") if is_archived else reading)
     columns = {str(name).lower(): values for name, values in table.labels.items()}
     if settings.label_column.lower() not in (*columns, "label"):
         raise unknown("label_column", settings.label_column, table.labels)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from ernbench.analysis.scoring import Convention, as_warps, direction_note
 from ernbench.harness.data_specs import data_specs
@@ -20,7 +21,7 @@ from ernbench.outputs import OutputFolder
 from ernbench.plots import panels
 from ernbench.records import file_name
 from ernbench.support import InputError, InvalidWarps, Unsuitable, inert
-from ernbench.tables.table import Reading, numbered
+from ernbench.tables.reading import Reading
 
 INDEX = "ernbench-tasks.csv"
 
@@ -67,7 +68,7 @@ def read_solution(job: Job, task: Task, scored: Split, beside: bool) -> Solution
     curves, path = scored.curves, Path(job.warp_files[task.name])
     grid, units, inverse = curves.grid(), job.method.params["units"], job.method.params["inverse"]
     try:
-        given = read_warps(path, numbered(len(curves)), len(grid), Reading())
+        given = read_warps(path, pd.RangeIndex(len(curves)), len(grid), Reading())
         warps = as_warps(given, curves, Convention(units, inverse), path.name)
     except InputError as error:
         raise InvalidWarps(str(error)) from None

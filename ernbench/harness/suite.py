@@ -17,7 +17,7 @@ from ernbench.datasets.planted import parse_mix
 from ernbench.records import Budget
 from ernbench.support import InputError, key_values, unknown
 from ernbench.tables.numbers import class_names
-from ernbench.tables.table import Layout, Reading
+from ernbench.tables.reading import Layout, Reading
 
 Protocol = Literal["inductive", "joint"]
 FEW_TRIES = 4
@@ -92,8 +92,13 @@ class Dataset(_Strict):
     time: str | None = None
     value: Columns = None
     channel: str | None = None
+    drop: Columns = None
+    keep: Columns = None
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None
+    time_format: str | None = None
+    order: Literal["sorted", "cyclic"] | None = None
+    axes: str | None = None
     sheet: str | None = None
     encoding: str | None = None
     label_column: str = "label"

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from ernbench.support import InputError
+from ernbench.tables import words
 from ernbench.tables.numbers import class_names
 from ernbench.tables.table import Table, numbered
 
@@ -29,7 +30,7 @@ def read_ts(text: str) -> Table:
     is_labelled = "true" in (facts.get("@classlabel"), facts.get("@targetlabel"))
     X, labels = [], []
     for k, line in lines[len(tags) :]:
-        parts = line.split(":")
+        parts = line.removesuffix(":").split(":")
         labels.append(parts.pop() if is_labelled else "")
         try:
             X.append(np.array([part.replace("?", "nan").split(",") for part in parts], float))
@@ -51,7 +52,11 @@ def read_arff(text: str) -> Table:
     except (arff.ArffError, NotImplementedError, IndexError, StopIteration, ValueError) as error:
         raise InputError(f"This .arff file is damaged, cut off or unusual ({error}).") from None
     kinds = dict(zip(declared.names(), declared.types(), strict=True))
-    samples = [k for k, kind in kinds.items() if kind == "numeric" and k.lower() not in _LABELS]
+    numeric = [name for name, kind in kinds.items() if kind == "numeric"]
+    numbered_ones = [name for name in numeric if re.search(r"\d", name)]
+    samples = [name for name in numeric if name.lower() not in _LABELS]
+    samples = [name for name in samples if not words.named(name, words.IDS)]
+    samples = numbered_ones if len(numbered_ones) > 1 else samples
     nested = [name for name, kind in kinds.items() if kind == "relational"]
     _, _, last_row = text.rstrip().rpartition("\n")
     cells = last_row.count(",") + 1
@@ -64,7 +69,7 @@ def read_arff(text: str) -> Table:
     else:
         X = list(structured_to_unstructured(data[samples])[:, None])
     others = [name for name in kinds if name not in (nested or samples)]
-    last = others[-1] if others else ""
+    last = "".join([name for name in others if name not in numeric][-1:])
     label = next((name for name in others if name.lower() in _LABELS), last)
     about = {"label" if name == label else name: data[name].astype(str).tolist() for name in others}
     return _table(X, about)
@@ -73,6 +78,7 @@ def read_arff(text: str) -> Table:
 def _table(X: list[np.ndarray], about: dict[str, list[str]]) -> Table:
     if not X:
         raise InputError("The file has a header and no rows.")
-    labels = {"id": numbered(len(X))} | {name: class_names(cells) for name, cells in about.items()}
+    key = next((name for name in about if words.named(name, words.IDS)), "id")
+    labels = {key: numbered(len(X))} | {name: class_names(cells) for name, cells in about.items()}
     curves = [curve[0] if len(curve) == 1 else curve for curve in X]
-    return Table(curves, "rows", labels, roles={"Covariates": list(about)})
+    return Table(curves, "rows", labels, roles={"Covariates": list(labels)[1:]})

@@ -1,114 +1,129 @@
 """Curves from the arrays of NumPy and MATLAB."""
 
+import warnings
+from collections.abc import Iterator
+from itertools import permutations
 from pathlib import Path
-from typing import Any
-from zipfile import BadZipFile
+from typing import Any, cast
 
 import numpy as np
 
-from ernbench.support import InputError, unknown
+from ernbench.support import InputError, listing, unknown
 from ernbench.tables import words
-from ernbench.tables.table import NO_TIME, Question, Reading, Table, numbered
+from ernbench.tables.reading import NO_TIME, Layout, Question, Reading, in_layouts
+from ernbench.tables.table import Table, numbered
 
-_USUAL_NAMES = "x", "curves", "data", "values", "y", "f"
+_AXES = "curves", "channels", "samples"
 
 
 def read_arrays(path: Path, reading: Reading) -> Table:
     """One array holds the curves. Others may hold their times, their ids and covariates."""
     arrays = _load(path)
-    curves_name = _curves(arrays, reading)
-    X = arrays.pop(curves_name)
-    vectors = {name: array.ravel() for name, array in arrays.items() if _is_vector(array)}
-    required = list(reading.id)
-    if reading.time is not None and reading.time != NO_TIME:
-        required.append(reading.time)
-    for name in required:
-        if name not in vectors:
-            raise unknown("vector", str(name), vectors)
-    time = reading.time or _time_vector(vectors, X.shape)
-    times = vectors.pop(time, None)
-    X, layout = _oriented(X, times, reading.layout, is_matlab=path.suffix.lower() == ".mat")
-    about = {name: vector.tolist() for name, vector in vectors.items() if len(vector) == len(X)}
+    for name in {*reading.id, *reading.value, *reading.drop, reading.time or NO_TIME} - {NO_TIME}:
+        if name not in arrays:
+            raise unknown("array", name, arrays)
+    free = [name for name in arrays if name not in reading.drop]
+    clocks = [name for name in free if words.named(name, words.CLOCKS)]
+    time = reading.time or next((name for name in clocks if np.size(arrays[name][:2]) > 1), NO_TIME)
+    values = _curves({name: arrays[name] for name in free if name != time}, reading)
+    X, times, layout = arrays[values], arrays.get(time), cast(Layout, "rows")
+    if not isinstance(X, list):
+        X, times, layout = _oriented(X, times, reading, is_matlab=path.suffix.lower() == ".mat")
+    vectors = [name for name in free if _rank(arrays[name]) == 1 and name not in (time, values)]
+    about = {name: arrays[name].tolist() for name in vectors if len(arrays[name]) == len(X)}
     keys = list(reading.id) or [name for name in about if words.named(name, words.IDS)][:1]
-    ids = {name: vectors[name].tolist() for name in keys} or {"id": numbered(len(X))}
-    roles = {
-        "Ids": keys,
-        "Time": [] if times is None else [time],
-        "Values": [curves_name] if curves_name else [],
-        "Covariates": [name for name in about if name not in keys],
-        "Left out": [name for name in arrays if name not in about and name != time],
-    }
-    return Table(X, layout, ids | about, len(ids), times, roles=roles)
+    if not set(keys) <= set(about):
+        raise InputError(f"`id` needs one value for each of the {len(X)} curves.")
+    ids = {name: about[name] for name in keys} or {"id": numbered(len(X))}
+    roles = {"Ids": keys, "Time": [time] * (times is not None), "Values": [values] * bool(values)}
+    roles["Covariates"] = [name for name in about if name not in keys]
+    left_out = [name for name in arrays if name not in (*about, time, values)]
+    notes = [f"Left out: {listing(left_out)}."] * bool(left_out)
+    return Table(X, layout, ids | about, len(ids), times, roles=roles, notes=notes)
 
 
-def _is_vector(array: np.ndarray) -> bool:
-    return array.size == max(array.shape, default=0)
-
-
-def _time_vector(vectors: dict[str, np.ndarray], shape: tuple[int, ...]) -> str:
-    """The first vector that is named like times and is as long as an axis of the curves."""
-    for name, vector in vectors.items():
-        if words.named(name, words.CLOCKS | {"grid", "argvals"}) and len(vector) in shape:
-            return name
-    return NO_TIME
-
-
-def _load(path: Path) -> dict[str, np.ndarray]:
-    from scipy.io.matlab import MatReadError, loadmat
+def _load(path: Path) -> dict[str, Any]:
+    """Each array by its name. A list holds curves that differ in length."""
+    from scipy.io import loadmat
 
     try:
         if path.suffix.lower() == ".mat":
-            return {
-                name: value
-                for name, value in loadmat(path).items()
-                if not name.startswith("__") and hasattr(value, "dtype") and value.dtype.kind != "O"
-            }
+            with warnings.catch_warnings(action="ignore"):
+                content = loadmat(path, simplify_cells=True)
+            arrays = dict(_unpacked("", {k: v for k, v in content.items() if k[:2] != "__"}))
+            by_field = {name.rpartition(".")[2]: array for name, array in arrays.items()}
+            return by_field if len(by_field) == len(arrays) else arrays
         content = np.load(path, mmap_mode="r", allow_pickle=False)
-        return {"": content} if isinstance(content, np.ndarray) else dict(content)
+        arrays = {"": content} if isinstance(content, np.ndarray) else dict(content)
+        return {k: v.ravel() if v.size == max(v.shape, default=1) else v for k, v in arrays.items()}
     except NotImplementedError:
         raise InputError("This is MATLAB's format 7.3. Save it with save(..., '-v7').") from None
-    except (ValueError, EOFError, OSError, BadZipFile, IndexError, MatReadError) as error:
-        raise InputError(f"This file does not hold plain arrays ({error}).") from None
+    except Exception as error:  # a damaged file can make these libraries raise nearly anything
+        raise InputError(f"The file is damaged, or does not hold plain arrays ({error}).") from None
 
 
-def _curves(arrays: dict[str, np.ndarray], reading: Reading) -> str:
+def _unpacked(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """The arrays within MATLAB's structs and cells."""
+    if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
+        value = {key: [item[key] for item in value] for key in value[0]}
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _unpacked(f"{name}.{key}" if name else key, item)
+    elif isinstance(value, list) or getattr(value, "dtype", None) == np.dtype(object):
+        items = [*map(np.asarray, value if isinstance(value, list) else value.ravel())]
+        if all(item.ndim for item in items):  # the longer axis of a curve is time
+            yield name, [item.T if len(item) > item.shape[-1] else item for item in items]
+        else:
+            yield name, np.array(items)
+    else:
+        yield name, value.toarray() if hasattr(value, "toarray") else np.atleast_1d(value)
+
+
+def _rank(array: Any) -> int:
+    return 2 if isinstance(array, list) else array.ndim
+
+
+def _curves(arrays: dict[str, Any], reading: Reading) -> str:
     if len(reading.value) > 1 or reading.channel:
-        raise InputError("Name one array with --value. Its second axis may hold the channels.")
-    if reading.value:
-        if reading.value[0] not in arrays:
-            raise unknown("array", reading.value[0], arrays)
-        return reading.value[0]
+        raise InputError("Name one array with `value`. One of its axes may hold the channels.")
     numeric = [
-        name for name, array in arrays.items() if array.dtype.kind in "biufc" and array.size > 1
+        k
+        for k, x in arrays.items()
+        if isinstance(x, list) or (x.dtype.kind in "biufc" and x.size > 1)
     ]
-    tables = [name for name in numeric if arrays[name].size > max(arrays[name].shape)]
-    candidates = tables or [name for name in numeric if not words.named(name, words.CLOCKS)]
-    conventional = [name for name in candidates if name.lower() in _USUAL_NAMES]
-    if len(conventional) == 1:
-        candidates = conventional
-    if len(candidates) == 1:
-        return candidates[0]
-    if not candidates:
+    names = reading.value or [name for name in numeric if _rank(arrays[name]) > 1] or numeric
+    if len(names) > 1:
+        answers = {f"the array {name}": {"value": (name,)} for name in names}
+        raise Question("Several arrays could hold the curves.", answers)
+    if not names or not len(arrays[names[0]]):
         raise InputError("The file holds no array of numbers.")
-    readings = {
-        f"--value {name}": f"the array of shape {arrays[name].shape}" for name in candidates
-    }
-    raise Question("Several arrays could hold the curves.", readings)
+    return names[0]
 
 
-def _oriented(X: np.ndarray, times: Any, layout: Any, is_matlab: bool) -> tuple[np.ndarray, Any]:
+def _oriented(X: Any, times: Any, reading: Reading, is_matlab: bool) -> tuple[Any, Any, Any]:
     """NumPy has a curve a row unless the times show otherwise. MATLAB has no such custom."""
-    X = X.reshape(1, -1) if X.size == max(X.shape) else X
-    if layout not in (None, "rows", "columns"):
-        raise InputError(f"An array has --layout rows or columns, not {layout}.")
-    fits = [
-        way
-        for way, axis in (("rows", -1), ("columns", 0))
-        if times is not None and X.shape[axis] == len(times)
-    ]
-    if layout is None and len(fits) != 1 and is_matlab and len(X) > 1:
-        raise Question.of_layouts("The curves could be the rows or the columns.")
-    layout = layout or (fits[0] if len(fits) == 1 else "rows")
-    if layout == "columns" and len(X) > 1:
-        return X.T, "columns" if X.ndim == 2 else "rows"
-    return X, "rows"
+    if reading.layout not in (None, "rows", "columns") or X.ndim > 3:
+        raise InputError("An array has at most three axes, and the layout rows or columns.")
+    if X.ndim == 1:
+        return X[None], times, "rows"
+    usual = _AXES if X.ndim == 3 else _AXES[::2]
+    orders = list(permutations(usual))
+    if reading.axes:
+        orders = [order for order in orders if ",".join(order) == reading.axes.replace(" ", "")]
+    elif reading.layout:
+        orders = [usual if reading.layout == "rows" else usual[::-1]]
+    if not orders:
+        raise InputError(f"`axes` must be {','.join(usual)}, in the order of the array's axes.")
+    if times is not None and _rank(times) == 1:
+        orders = [own for own in orders if X.shape[own.index("samples")] == len(times)] or orders
+    if len(orders) > 1 and (is_matlab or usual not in orders):
+        meanings = (", ".join(map("{} {}".format, X.shape, own)) for own in orders)
+        answers = {
+            text: {"axes": ",".join(own)} for text, own in zip(meanings, orders, strict=True)
+        }
+        why = f"The axes of the array, whose shape is {X.shape}, could have several roles."
+        raise Question(why, answers if X.ndim == 3 else in_layouts("rows", "columns"))
+    if orders[0] == usual:
+        return X, times, "rows"
+    times = times.T if getattr(times, "shape", None) == X.shape else times
+    return X.transpose([*map(orders[0].index, usual)]), times, "rows" if X.ndim == 3 else "columns"

@@ -4,19 +4,22 @@ The curves tell how many rows and columns to expect, which settles where the hea
 """
 
 import re
-from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ernbench.io.files import read_table, read_table_frame
 from ernbench.support import InputError, counted, naming
-from ernbench.tables import axes, words
-from ernbench.tables.axes import Axis
-from ernbench.tables.numbers import class_names, numbers
-from ernbench.tables.table import Reading
+from ernbench.tables import words
+from ernbench.tables.axes import PERIODS, Axis, is_count
+from ernbench.tables.ids import matched, shares_ids
+from ernbench.tables.numbers import numbers
+from ernbench.tables.reading import SPELLING, Question, Reading, settled
+from ernbench.tables.table import Table
+from ernbench.tables.times import kind_of, parse
 
 
 class _Grid:
@@ -26,145 +29,126 @@ class _Grid:
     """
 
     def __init__(self, path: Path, reading: Reading, axis: Axis) -> None:
-        frame = read_table_frame(path, reading.spelling(), as_text=True)
-        decimal = frame.attrs["decimal"]
-        self.lines = frame.index.to_numpy()
+        frame = read_table_frame(path, reading, as_text=True)
+        self.lines, self.axis = frame.index.to_numpy(), Axis()
         self.text = np.frompyfunc(str.strip, 1, 1)(frame.fillna("").to_numpy(object))
-        self.values, self.words = numbers(self.text, decimal)
-        self.has_dates = False
-        if axis.kind in ("date", *axes.PERIODS) and self.words.any():
-            cells = self.text[self.words].tolist()
-            times = axes.parse(cells, axis.kind, decimal, reading.day_first)
-            self.values[self.words] = times
-            self.words[self.words.copy()] = np.isnan(times)
-            self.has_dates = axis.kind == "date"
+        self.values, self.words = numbers(self.text, frame.attrs["decimal"])
+        if axis.kind not in ("date", *PERIODS):
+            return
+        is_spelt: Any = np.frompyfunc(kind_of, 1, 1)(self.text) == axis.kind
+        if is_spelt.any() and re.match(r"\d{4}-", self.text[is_spelt][0]):  # as ernbench writes
+            reading = Reading()
+        is_tried = self.text != "" if reading.time_format else is_spelt
+        times = np.full(self.text.shape, np.nan)
+        times[is_tried] = parse(self.text[is_tried].tolist(), axis.kind, reading)[0]
+        self.values = np.where(np.isnan(times), self.values, times)
+        self.words &= np.isnan(times)
+        self.axis = Axis(axis.kind) if np.isfinite(times).any() else self.axis
 
     def numbers(self, block: Any) -> np.ndarray:
-        bad = self.words[block]
-        if bad.any():
-            rows, _ = block
-            line = self.lines[rows][bad.any(axis=1)][0]
-            cell = self.text[block][bad][0]
-            raise InputError(f"Line {line}: {cell!r} is not a number.")
-        values = self.values[block]
-        are_dates = self.has_dates and np.isnan(numbers(self.text[block])[0]).all()
-        return Axis("date").outward(values) if are_dates else values
+        if (bad := self.words[block]).any():
+            line = self.lines[block[0]][bad.any(axis=1)][0]
+            raise InputError(f"Line {line}: {self.text[block][bad][0]!r} is not a number.")
+        return self.axis.outward(self.values[block])
 
 
-class _Marks(NamedTuple):
-    """A table of times, without the curves' covariates and without other columns of text."""
+def read_one(path: Path, reading: Reading, layout: Any = None) -> Table:
+    """A template or a pattern. Only the options of spelling reach it, so its file must be plain."""
+    try:
+        return read_table(path, replace(reading.spelling(), layout=layout), are_channels=True)
+    except Question as question:
+        if all(set(options) <= set(SPELLING) for options in question.answers.values()):
+            raise
+        why = question.args[0]
+        raise InputError(
+            f"{why} Save it with a sample a row, under a header such as time,value."
+        ) from None
 
-    times: np.ndarray  # (rows, events)
-    events: list[str]
-    ids: list[str] | None  # of its rows; None where it has no column of them
 
-
-def read_landmarks(path: Path, table: Any, reading: Reading) -> np.ndarray:
+def read_landmarks(path: Path, table: Table, reading: Reading) -> np.ndarray:
     """The (n, m) landmarks of a table with a row for each curve. An empty cell is a missing one."""
     if path.suffix.lower() == ".npy":
         return read_table(path).X
     with naming(path):
-        marks = _marks(_Grid(path, reading, table.axis), table)
-        return _for_every_curve(marks, table)
+        marks = matched(_marks(path, table, reading), table.covariates.index)
+        return _on_the_clock(marks, table, _starts(table)).to_numpy()
 
 
-def read_marks(path: Path, table: Any, reading: Reading, are_cycles: bool) -> Any:
+def read_marks(path: Path, table: Table, reading: Reading, are_cycles: bool) -> Any:
     """The marks of some curves, as `Alignment.events` takes them. For the cycles of one recording,
     the table needs no ids, and it may have a row for each mark, with the event's name and time."""
     if path.suffix.lower() == ".npy":
         return read_table(path).X
     with naming(path):
-        marks = _marks(_Grid(path, reading, table.axis), table)
-        if not marks.times.size:
+        marks, ids = _marks(path, table, reading), table.covariates.index
+        if not marks.size:
             raise InputError("It holds no times.")
-        known = dict(zip(_keys(table.ids), table.ids, strict=True))
-        is_named = bool(marks.ids) and not all(map(str.isdigit, marks.ids or []))
-        if are_cycles and not (is_named and set(_keys(marks.ids or [])) <= set(known)):
-            times = _on_the_clock(marks.times, table)
-            if len(marks.events) > 1 or not is_named:
-                return dict(zip(marks.events, times.T, strict=True))
-            names = np.array(marks.ids)
-            return {name: times[names == name, 0] for name in dict.fromkeys(marks.ids or [])}
-        if marks.ids is None or len(marks.ids) == len(table):
-            return pd.DataFrame(_for_every_curve(marks, table), table.ids, marks.events)
-        ids = [known.get(key, id) for key, id in zip(_keys(marks.ids), marks.ids, strict=True)]
-        return pd.DataFrame(_on_the_clock(marks.times, table), ids, marks.events)
+        names = [str(name) for name in marks.index]
+        is_named = not all(map(str.isdigit, names))
+        if not are_cycles or (is_named and shares_ids(names, ids)):
+            marks = matched(marks, ids, some=True).set_axis(ids)
+            return _on_the_clock(marks, table, _starts(table))
+        marks = _on_the_clock(marks, table, _starts(table).min())
+        if marks.shape[1] > 1 or not is_named:
+            return {name: times.to_numpy() for name, times in marks.items()}
+        return {name: marks.iloc[:, 0].loc[[name]].to_numpy() for name in dict.fromkeys(names)}
 
 
-def _marks(grid: _Grid, table: Any) -> _Marks:
+def _marks(path: Path, table: Table, reading: Reading) -> pd.DataFrame:
+    """A column for each event, under any ids. Covariates and other text are no events."""
+    grid = settled(lambda own: _Grid(path, own, table.axis), reading.spelling())
     has_header = _has_header(grid, len(table))
-    body = slice(1 if has_header else 0, None)
-    columns = grid.text[body].T.tolist()
-    top = grid.text[0].tolist()
-    headings = [cell.casefold() if has_header else "" for cell in top]
-    has_numbers = np.isfinite(grid.values[body]).any(axis=0)
-    texts = np.flatnonzero(grid.words[body].any(axis=0) & ~has_numbers).tolist()
-    keys = _id_columns(columns, top if has_header else [], texts, table.ids)
+    body, top = np.s_[int(has_header) :], grid.text[0].tolist()
+    headings = [cell.casefold() if has_header else "?" for cell in top]
     labels = [str(name).casefold() for name in table.labels]
-    kept = [
-        k
-        for k, heading in enumerate(headings)
-        if k not in keys and k not in texts and heading not in labels
+    is_text = grid.words[body].any(axis=0) & ~np.isfinite(grid.values[body]).any(axis=0)
+    texts = np.flatnonzero(is_text).tolist()
+    # "stride id" names a curve, but "trial start" is an event.
+    named = [
+        k for k, name in enumerate(headings) if words.named(re.split("[ _]", name)[-1], words.IDS)
     ]
-    ids = columns[keys[0]] if keys else None
-    id_headings = labels[: table.keys]
-    if set(id_headings) <= set(headings):
-        parts = [columns[headings.index(heading)] for heading in id_headings]
-        ids = ["/".join(row) for row in zip(*parts, strict=True)]
+    named += [0] if is_text[0] or not headings[0] else []
+    keys = [headings.index(label) for label in labels[: table.keys] if label in headings]
+    if len(keys) < table.keys:
+        tried = [*texts, 0] if len(top) > 1 else []
+        known = [k for k in tried if shares_ids(grid.text[body, k], table.covariates.index)]
+        keys = [*known, *named][:1]
+    kept = [
+        k for k in range(len(top)) if k not in keys + texts + named and headings[k] not in labels
+    ]
     events = [top[k] if has_header else f"event {number}" for number, k in enumerate(kept, 1)]
-    return _Marks(grid.numbers((body, kept)), events, ids)
-
-
-def _for_every_curve(marks: _Marks, table: Any) -> np.ndarray:
-    if len(marks.times) != len(table):
-        rows = counted(len(marks.times), "row")
-        raise InputError(f"It has {rows} of landmarks for {counted(len(table), 'curve')}.")
-    times = marks.times[_order(marks.ids or table.ids, table.ids)]
-    return _on_the_clock(times, table, _first_times(table) if table.times is not None else 0)
-
-
-def _on_the_clock(times: np.ndarray, table: Any, starts: Any = None) -> np.ndarray:
-    """01:00 may lie in the day after the curves start."""
-    if not (period := axes.PERIODS.get(table.axis.kind)):
-        return times
-    starts = _first_times(table).min() if starts is None else starts
-    return np.where(times < starts, times + period, times)
+    index = _index(grid.text[body][:, keys], is_named=any(headings[k] for k in keys))
+    return pd.DataFrame(grid.numbers((body, kept)), index, events)
 
 
 def _has_header(grid: _Grid, n_curves: int) -> bool:
-    """Whether the first row of a table of landmarks is a header."""
-    top = grid.text[0].tolist()
-    n_rows = len(grid.text)
-    has_numbers_below = np.isfinite(grid.values[1:]).any(axis=0)
-    has_names = (grid.words[0] & has_numbers_below).any() or grid.words[0].all()
-    is_numbered = n_rows == n_curves + 1 and _counts([cell for cell in top if cell])
-    has_empty_corner = top[0] == "" and n_rows > n_curves
-    return bool(has_names or is_numbered or has_empty_corner)
+    has_corner, has_numbers = not grid.text[0, 0], np.isfinite(grid.values[1:]).any(axis=0)
+    is_numbered = is_count(grid.values[0, has_corner:]) and len(grid.text) == n_curves + 1
+    has_names = grid.words[0].all() or (grid.words[0] & has_numbers).any()
+    return bool(has_names or is_numbered or (has_corner and len(grid.text) > n_curves))
 
 
-def _id_columns(
-    columns: list[list[str]], header: list[str], texts: list[int], ids: list[str]
-) -> list[int]:
-    """The columns that could hold the ids, likeliest first. `texts` are those with no numbers."""
-    keys = [k for k in (*texts, 0) if _same_names(columns[k], ids)]
-    for k, heading in enumerate(header):
-        last_word = re.split(r"[ _]", heading)[-1]  # "stride start" is a time
-        if words.named(last_word, words.IDS) or (k == 0 and not heading):
-            keys.append(k)
-    if 0 in texts:
-        keys.append(0)
-    return keys
+def _index(cells: np.ndarray, is_named: bool) -> pd.Index:
+    """Ids from (rows, parts) cells. Row numbers with no heading, and R's V1, V2, V3, are none."""
+    ids = ["/".join(row) for row in cells]
+    counts = is_count(numbers([name.lstrip("VX") for name in ids])[0])
+    return pd.RangeIndex(len(ids)) if not cells.size or (counts and not is_named) else pd.Index(ids)
 
 
-def _first_times(table: Any) -> np.ndarray:
+def _starts(table: Table) -> np.ndarray:
     """As a column: the time at which each curve starts, or at which they all do."""
-    if isinstance(table.times, list):
-        return np.reshape([times[0] for times in table.times], (-1, 1))
-    return np.reshape(table.times[0], (-1, 1))
+    times = table.times if isinstance(table.times, list) else [table.times]
+    return np.array([[0 if own is None else own[0]] for own in times])
+
+
+def _on_the_clock(marks: pd.DataFrame, table: Table, starts: Any) -> pd.DataFrame:
+    """01:00 may lie in the day after the curves start."""
+    period = PERIODS.get(table.axis.kind)
+    return marks + period * (marks.to_numpy() < starts) if period else marks
 
 
 def read_warps(
-    path: Path, ids: list[str], length: int, reading: Reading, axis: Axis | None = None
+    path: Path, ids: pd.Index, length: int, reading: Reading, axis: Axis | None = None
 ) -> np.ndarray:
     """The (n, length) warps of a table with a warp a row, a warp a column, or a sample a row."""
     n = len(ids)
@@ -172,83 +156,43 @@ def read_warps(
         values = read_table(path).X
         return values.T if values.shape == (length, n) and n != length else values
     with naming(path):
-        grid = _Grid(path, reading, axis or Axis())
-        rows, columns = grid.text.shape
-        ways: list[Callable[[np.ndarray], np.ndarray]] = [np.asarray, np.transpose]
+        grid = settled(lambda own: _Grid(path, own, axis or Axis()), reading.spelling())
+        ways: list[Any] = [np.asarray, np.transpose]
         ways = [way for way in ways if _holds(way(grid.values), way(grid.text), n, length)]
-        if len(ways) == 2:  # a square table: warps rise along their own axis
-            ways.sort(key=lambda way: (np.diff(way(grid.values)[-n:, -length:]) < 0).sum())
+        # In a square table, warps rise along their own axis.
+        ways.sort(key=lambda way: (np.diff(way(grid.values)[-n:, -length:]) < 0).sum())
         if ways:
-            way = ways[0]
-            block = np.s_[-n:, -length:] if way is np.asarray else np.s_[-length:, -n:]
-            warps = way(grid.numbers(block))
-            labels = way(grid.text)[-n:, :-length]
-            return warps[_order(_names(labels, ids), ids)] if labels.size else warps
-        if rows - n * length not in (0, 1) or columns < 3:
-            raise InputError(
-                f"{counted(n, 'curve')} of {length} samples need as many warps of that length, "
-                f"but the table has {counted(rows, 'row')} and {counted(columns, 'column')}."
-            )
-        return _long_warps(grid, ids, length)
+            block = np.s_[-n:, -length:] if ways[0] is np.asarray else np.s_[-length:, -n:]
+            warps, text = ways[0](grid.numbers(block)), ways[0](grid.text)
+            labels, is_named = text[-n:, :-length], ways[0] is np.asarray and bool(text[0, 0])
+        else:
+            (warps, labels), is_named = _long_warps(grid, n, length), True
+        index = _index(labels[:, : ids.nlevels], is_named)
+        return warps[matched(pd.Series(range(n), index), ids)]
 
 
-def _long_warps(grid: _Grid, ids: list[str], length: int) -> np.ndarray:
-    """The warps of a table with a sample a row: the ids, then the time, then the warp."""
-    n = len(ids)
+def _long_warps(grid: _Grid, n: int, length: int) -> tuple[np.ndarray, np.ndarray]:
+    """The warps of a table with the ids, then the time, then the warp; and their ids."""
+    rows, columns = grid.text.shape
+    if rows - n * length not in (0, 1) or columns < 3:
+        raise InputError(
+            f"{counted(n, 'curve')} of {length} samples need as many warps of that length, "
+            f"but the table has {counted(rows, 'row')} and {counted(columns, 'column')}."
+        )
     body = np.s_[-n * length :]
-    values = grid.numbers((body, [-1]))[:, 0]
-    labels = grid.text[body, :-2]
-    if _counts(labels[:, 0].tolist()):  # a column of row numbers
-        labels = labels[:, 1:]
-    names, group = np.unique(_names(labels, ids), return_inverse=True)
+    labels = grid.text[body, int(is_count(grid.values[body, 0])) : -2]  # after any row numbers
+    group = pd.factorize(np.array(["/".join(row) for row in labels], object))[0]
     if (np.bincount(group) != length).any():
         raise InputError(f"Each curve needs {length} rows of id, time and warp.")
     order = np.argsort(group, kind="stable").reshape(n, length)
-    appearing = np.argsort(order[:, 0])
-    warps = values[order[appearing]]
-    return warps[_order(names[appearing].tolist(), ids)]
-
-
-def _names(labels: np.ndarray, ids: list[str]) -> list[str]:
-    """Each row's name, from the first column or from as many as the curves' ids are made of."""
-    n_parts = min(name.count("/") for name in ids) + 1
-    joined = ["/".join(row) for row in labels[:, :n_parts]]
-    return joined if set(_keys(joined)) == set(_keys(ids)) else labels[:, 0].tolist()
+    return grid.numbers((body, [-1]))[order, 0], labels[order[:, 0]]
 
 
 def _holds(values: np.ndarray, text: np.ndarray, n: int, length: int) -> bool:
     """Whether the rows could be the warps, after a header, the ids and any covariates."""
-    header_rows = len(values) - n
-    label_columns = values.shape[1] - length
+    header_rows, label_columns = len(values) - n, values.shape[1] - length
     if header_rows not in (0, 1) or label_columns < 0:
         return False
-    covariates = slice(1, label_columns)
     if header_rows:  # a covariate's heading is unlike that of the first sample
-        return not any(re.search(r"\d", cell) for cell in text[0, covariates])
-    return bool(np.isnan(values[-1, covariates]).all())
-
-
-def _keys(names: list[str]) -> list[str]:
-    return [name.removeprefix("'").casefold() for name in class_names(names)]
-
-
-def _same_names(names: list[str], ids: list[str]) -> bool:
-    return sorted(_keys(names)) == sorted(_keys(ids))
-
-
-def _order(names: list[str], ids: list[str]) -> list[int]:
-    """Each curve's row: by its id, or in order where either side merely numbers its curves."""
-    place = {key: row for row, key in enumerate(_keys(names))}
-    if _same_names(names, ids) and len(place) == len(ids):
-        return [place[key] for key in _keys(ids)]
-    if len(names) == len(ids) and (_keys(names) == _keys(ids) or _counts(names) or _counts(ids)):
-        return list(range(len(ids)))
-    absent = next((name for name, key in zip(ids, _keys(ids), strict=True) if key not in place), "")
-    raise InputError(f"It has no row for the curve {absent!r}." if absent else "Its ids repeat.")
-
-
-def _counts(names: list[str]) -> bool:
-    """Whether names are 0, 1, 2 or 1, 2, 3, or R's V1, V2, V3."""
-    bare = [re.sub("^[vx]", "", key) for key in _keys(names)]
-    counting = [str(k) for k in range(len(names) + 1)]
-    return bare in (counting[:-1], counting[1:])
+        return not any(re.search(r"\d", cell) for cell in text[0, 1:label_columns])
+    return bool(np.isnan(values[-1, 1:label_columns]).all())

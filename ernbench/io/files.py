@@ -7,9 +7,9 @@ import re
 import unicodedata
 import zlib
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import pandas as pd
 
@@ -17,9 +17,11 @@ from ernbench.io.archives import read_arff, read_ts
 from ernbench.io.arrays import read_arrays
 from ernbench.io.text import frame_of
 from ernbench.support import InputError, naming, unknown
-from ernbench.tables.layouts import read_frame
-from ernbench.tables.numbers import number
-from ernbench.tables.table import Question, Reading, Table
+from ernbench.tables.axes import direction, is_even
+from ernbench.tables.frames import read_frame, table_of
+from ernbench.tables.numbers import numbers
+from ernbench.tables.reading import Question, Reading, settled
+from ernbench.tables.table import Table
 
 MAX_BYTES = 2 << 30
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -32,8 +34,9 @@ def read(source: Any, **options: Any) -> Table:
     """Curves from a file, a folder with a file a curve, or a DataFrame. They go wherever X does.
 
     The options are those of the command line: `layout`, `header`, `id`, `time`, `value`, `channel`,
-    `decimal`, `day_first`, `sheet`, `encoding` and `unit`. `id` and `value` may be lists. Print the
-    result to see how it was read.
+    `drop`, `keep`, `decimal`, `day_first`, `time_format`, `order`, `axes`, `sheet`, `encoding` and
+    `unit`. `id`, `value`, `drop` and `keep` may be lists. Print the result to see how it was read.
+    Whatever was left out or reordered is in its `notes`, and in a warning.
 
     Examples:
         >>> import ernbench, pandas as pd
@@ -47,11 +50,12 @@ def read(source: Any, **options: Any) -> Table:
     return read_table(Path(source).expanduser(), reading)
 
 
-def read_table(path: Path, reading: Reading | None = None) -> Table:
+def read_table(path: Path, reading: Reading | None = None, are_channels: bool = False) -> Table:
     """`read` for a path. Every error names the file."""
     reading = reading or Reading()
     with naming(path):
-        return _read_table(path, replace(reading, unit=None)).in_unit(reading.unit)
+        read = partial(_read_table, path, are_channels=are_channels)
+        return settled(read, replace(reading, unit=None)).announced().in_unit(reading.unit)
 
 
 def has_layouts(path: Path) -> bool:
@@ -59,7 +63,7 @@ def has_layouts(path: Path) -> bool:
     return not path.is_dir() and _suffix(path) not in (*_ARRAYS, *_ARCHIVES)
 
 
-def _read_table(path: Path, reading: Reading) -> Table:
+def _read_table(path: Path, reading: Reading, are_channels: bool) -> Table:
     suffix = _suffix(path)
     if path.is_dir():
         return _read_folder(path, reading)
@@ -69,12 +73,12 @@ def _read_table(path: Path, reading: Reading) -> Table:
     if suffix in _ARCHIVES:
         other_options = replace(reading, encoding=Reading.encoding)
         if other_options not in (Reading(), Reading("rows"), Reading("labelled")):
-            raise InputError(f"A {suffix} file declares its layout, and takes only --encoding.")
+            raise InputError(f"A {suffix} file declares its layout, and takes only `encoding`.")
         text = _text(path, reading)
         return read_ts(text) if suffix == ".ts" else read_arff(text)
     if reading.layout is None and _is_archive_file(path, reading):
         reading = replace(reading, layout="labelled")
-    return read_frame(read_table_frame(path, reading), reading)
+    return table_of(read_table_frame(path, reading), reading, are_channels)
 
 
 def read_table_frame(path: Path, reading: Reading, as_text: bool = False) -> pd.DataFrame:
@@ -84,8 +88,8 @@ def read_table_frame(path: Path, reading: Reading, as_text: bool = False) -> pd.
         return frame_of(_text(path, reading), reading, as_text)
     try:
         frame = pd.read_parquet(path)
-    except (ValueError, OSError) as error:
-        raise InputError(f"This is not a Parquet file ({error}).") from None
+    except Exception as error:  # a damaged file can make the library raise nearly anything
+        raise InputError(f"This is damaged, or not a Parquet file ({error}).") from None
     return frame_of(frame.to_csv(), reading, as_text=True) if as_text else frame
 
 
@@ -111,16 +115,27 @@ def _text(path: Path, reading: Reading, most: int = MAX_BYTES + 1) -> str:
         sheet = _worksheet(path, reading.sheet)
         return sheet.to_csv(header=False, index=False, lineterminator="\n")
     if reading.sheet:
-        raise InputError("--sheet is for a workbook.")
+        raise InputError("`sheet` is for a workbook.")
     opener = _OPENERS.get(suffix, open)
     is_limited = suffix in _OPENERS or most <= MAX_BYTES
     try:
         with opener(path, "rt", encoding=reading.encoding) as file:
             text = file.read(most) if is_limited else file.read()
+        if "\0" in text:
+            raise UnicodeError("it holds NUL bytes")
     except (UnicodeError, LookupError) as error:
-        raise InputError(
+        usual = {
+            "Unicode text from Excel": "utf-16",
+            "Western European text from Windows": "cp1252",
+        }
+        raise Question(
             f"The file cannot be read as {reading.encoding.removesuffix('-sig')} text ({error}). "
-            "Save it as UTF-8, or name its encoding with --encoding."
+            "Save it as UTF-8, or name its `encoding`.",
+            {
+                text: {"encoding": name}
+                for text, name in usual.items()
+                if reading.encoding == Reading.encoding
+            },
         ) from None
     except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"The file cannot be read ({error}).") from None
@@ -135,13 +150,13 @@ def _worksheet(path: Path, name: str | None) -> pd.DataFrame:
         book = pd.read_excel(
             path, None, header=None, dtype=object, na_filter=False, engine="openpyxl"
         )
-    except (BadZipFile, KeyError, OSError) as error:
-        raise InputError(f"The file is not a workbook ({error}).") from None
+    except Exception as error:  # as for Parquet
+        raise InputError(f"The file is damaged, or not a workbook ({error}).") from None
     if name is not None and name not in book:
         raise unknown("sheet", name, book)
     numeric = [title for title, page in book.items() if _holds_numbers(page)]
     if name is None and len(numeric) > 1:
-        readings = {f'--sheet "{title}"': f"{len(book[title])} rows" for title in numeric}
+        readings = {f"{title}, with {len(book[title])} rows": {"sheet": title} for title in numeric}
         raise Question("Several sheets hold numbers.", readings)
     candidates = numeric or list(book)
     return book[name or candidates[0]]
@@ -155,11 +170,14 @@ def _holds_numbers(page: pd.DataFrame) -> bool:
 
 
 def _is_archive_file(path: Path, reading: Reading) -> bool:
-    """Named as the archive's files are, and starting with a class label and not a heading."""
+    """Named as the archive's files are, with classes in the first column and no header."""
     if not _ARCHIVE_NAME.fullmatch(path.name):
         return False
-    first, *rest = re.findall(r"^ *([^\s,]*)", _text(path, reading, 1 << 22), re.MULTILINE)
-    return bool(first) and (number(first) is not None or first in rest)
+    text = _text(path, reading, 1 << 22).rstrip()
+    first, *rest = cells = re.findall(r"^ *([^\s,]*)", text, re.MULTILINE)
+    labels, top = numbers(cells)[0], numbers(re.findall(r"[^\s,]+", text.partition("\n")[0]))[0]
+    has_times = is_even(top) or (len(labels) > 2 and direction(labels))
+    return bool(first) and (first in rest or not (labels % 1).any()) and not has_times
 
 
 def _read_folder(path: Path, reading: Reading) -> Table:
@@ -185,7 +203,7 @@ def _read_folder(path: Path, reading: Reading) -> Table:
     left_out = [entry.name for entry in entries if entry not in files]
     frame.attrs = {"decimal": "."} | frames[0].attrs | {"left out": left_out}
     key = "file" if frame.attrs.get("header", True) else "1"
-    return read_frame(frame, replace(as_long, id=(key, *reading.id)))
+    return table_of(frame, replace(as_long, id=(key, *reading.id)))
 
 
 def _is_table_file(path: Path) -> bool:

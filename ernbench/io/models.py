@@ -1,5 +1,6 @@
 """The model file: arrays as safetensors, and everything else as JSON in its header."""
 
+import hashlib
 import json
 from datetime import timedelta
 from pathlib import Path
@@ -31,19 +32,34 @@ def write(path: Path, content: dict[str, Any]) -> None:
 
     header = json.dumps(content, default=encode)
     with replacing(path) as temporary:
-        temporary.write_bytes(save(arrays, {"ernbench": header}))
+        temporary.write_bytes(save(arrays, {"ernbench": header, "sha256": _digest(header, arrays)}))
 
 
 def read(path: Path) -> dict[str, Any]:
-    """What `write` stored. No code in the file can run."""
+    """What `write` stored. No code in the file can run. Formats 1 and 2 have no checksum."""
     try:
         with safe_open(path, "np") as file:
+            metadata, arrays = (
+                file.metadata() or {},
+                {key: file.get_tensor(key) for key in file.offset_keys()},
+            )
 
-            def decode(value: dict[str, Any]) -> Any:
-                return file.get_tensor(value["__array__"]) if "__array__" in value else value
+        def decode(value: dict[str, Any]) -> Any:
+            return arrays[value["__array__"]] if "__array__" in value else value
 
-            metadata = file.metadata() or {}
-            content = json.loads(metadata["ernbench"], object_hook=decode)
-    except (SafetensorError, KeyError, ValueError) as error:
+        header = metadata["ernbench"]
+        content = json.loads(header, object_hook=decode)
+        if (content["format"] == 3 or "sha256" in metadata) and metadata["sha256"] != _digest(
+            header, arrays
+        ):
+            raise ValueError("its checksum is wrong")
+    except (SafetensorError, KeyError, ValueError, TypeError) as error:
         raise InputError(f"{path} is not an ernbench model, or is damaged ({error}).") from None
     return content
+
+
+def _digest(header: str, arrays: dict[str, np.ndarray]) -> str:
+    digest = hashlib.sha256(header.encode())
+    for key, array in sorted(arrays.items()):
+        digest.update(f"{key} {array.dtype} {array.shape}".encode() + array.tobytes())
+    return digest.hexdigest()

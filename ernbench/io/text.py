@@ -4,21 +4,21 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import compress, islice, zip_longest
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ernbench.curves.validation import MAX_VALUES
 from ernbench.support import InputError, counted
 from ernbench.tables import words
-from ernbench.tables.axes import direction, look
-from ernbench.tables.numbers import decimal_mark, number, numbers
-from ernbench.tables.sheet import is_count
-from ernbench.tables.table import Question, Reading
+from ernbench.tables.axes import direction, is_even
+from ernbench.tables.numbers import decimal_mark, numbers
+from ernbench.tables.reading import Question, Reading
+from ernbench.tables.times import kind_of
 
-_DELIMITERS = "\t;|,"  # in this order, because decimal commas stand between any of the others
+MAX_CELLS = 500_000_000
+_DELIMITERS = "\t;|, "  # in this order, because decimal commas stand between any of the others
 _COMMENT = re.compile(r"^(#+|%+)([ \t].*)?$", re.MULTILINE)
 # How much of a file is looked at to find its delimiter, title and header
 _HEAD_LINES = 400
@@ -31,66 +31,51 @@ Row = tuple[int, list[str]]  # its line, and its cells
 
 def frame_of(text: str, reading: Reading, as_text: bool = False) -> pd.DataFrame:
     """The table, with its line numbers as the index. See `Sheet` for its `attrs`."""
-    if "\0" in text:
-        raise InputError("The file holds NUL bytes. Save it as UTF-8 text, or use --encoding.")
-    remarks = _COMMENT.findall(text) if text.startswith(("#", "%")) or "\n#" in text else []
-    if remarks:
-        text = _COMMENT.sub("", text)
+    remarks = [*_COMMENT.finditer(text)] if text.startswith(("#", "%")) or "\n#" in text else []
+    whole, text = text, _COMMENT.sub("", text) if remarks else text
     lines = _head(text)
-    if not lines:
-        raise InputError("The file is empty.")
     delimiter = _delimiter([line for line in lines if line.strip()])
-    head = [(line, row) for line, row in _rows(lines, delimiter) if any(row)]
-    if not head:
+    if not (head := [(line, row) for line, row in _rows(lines, delimiter) if any(row)]):
         raise InputError("The file is empty.")
-
     n_title = _title_rows(head)
-    left_out = [counted(n_title, "title line")] if n_title else []
-    head = head[n_title:]
-    top_line, _ = head[0]
+    (top_line, top), *below = head[n_title:]
     decimal = reading.decimal or _decimal(text, top_line, delimiter)
-    head = _with_corner(head, decimal)
-    _, top = head[0]
-
-    n_header = 0 if as_text else _header_rows(head, reading, decimal)
-    names = _names([row for _, row in head[:n_header]])
-    if n_header > 1 and len(set(top)) == len(top):
-        units_line, _ = head[1]
-        left_out.append(f"line {units_line} (units)")
+    rows = [_with_corner(top, [row for _, row in below]), *(row for _, row in below)]
+    n_header = 0 if as_text else _header_rows(rows, top_line, reading, decimal)
+    names = _names(rows[:n_header])
     if remarks and reading.header is None and not (n_header or n_title or as_text):
-        _, last_remark = remarks[-1]
-        names = _names_in_comment(last_remark, delimiter, len(top))
-
-    body = head[n_header:]
-    if not body:
+        _, cells = next(_rows([remarks[-1][0].lstrip("#% \t")], delimiter), (0, []))
+        if len(cells) == len(top) > 1 and _is_text(cells):  # NumPy writes a header so
+            names, remarks = cells, remarks[:-1]
+    if not (body := head[n_title + n_header :]):
         raise InputError("The file has a header and no rows.")
     if reading.layout == "labelled":
-        first_line, _ = body[0]
-        _check_whole(text, first_line, delimiter)
-    texts = None if as_text else _text_columns(body, names, reading, decimal)
+        _check_whole(text, body[0][0], delimiter)
+    texts = None if as_text else _text_columns(rows[n_header:], names, reading, decimal)
     frame = _body(text, body, names, delimiter, decimal, texts)
+    n_units = (n_header - 1) * (names == rows[0])
+    offset = sum(map(len, islice(_lines(whole), top_line)))
+    within = [repr(remark[0][:30]) for remark in remarks if remark.start() >= offset]
+    counts = {
+        "comment line": len(remarks) - len(within),
+        "title line": n_title,
+        "further header line": n_units,
+    }
+    left_out = [counted(count, what) for what, count in counts.items() if count > 0] + within
     frame.attrs = {"decimal": decimal, "header": bool(names), "left out": left_out}
     return frame
 
 
-def _names_in_comment(comment: str, delimiter: str, width: int) -> list[str]:
-    """The header, if the comment is one. NumPy writes a header so."""
-    _, cells = next(_rows([comment.strip()], delimiter), (0, []))
-    return cells if len(cells) == width > 1 and _is_text(cells) else []
-
-
 def _head(text: str) -> list[str]:
-    """The first lines, or all lines if the first are blank. A blank file has none."""
-    lines = []
-    size = 0
-    for line in islice(_lines(text), _HEAD_LINES):
+    """The first lines, with enough that are not blank."""
+    lines, size = [], 0
+    for line in _lines(text):
         lines.append(line)
-        size += min(len(line), _HEAD_CHARACTERS // 10)
+        if line.strip():
+            size += np.clip(len(line), _HEAD_CHARACTERS / _HEAD_LINES, _HEAD_CHARACTERS / 10)
         if size > _HEAD_CHARACTERS:
             break
-    if any(map(str.strip, lines)):
-        return lines
-    return text.split("\n") if text.strip() else []
+    return lines
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -109,156 +94,113 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
 
 def _delimiter(lines: list[str]) -> str:
     """The first that splits most of the last lines, which belong to the table."""
-    last_half = lines[len(lines) // 2 :]
-    lines = [re.sub(r'"[^"]*"', "x", line[:2000]).strip(" \n") for line in last_half]
+    lines = [re.sub(r'"[^"]*"', "x", line[:2000]).strip() for line in lines[len(lines) // 2 :]]
     for delimiter in _DELIMITERS:
-        inner = (line.strip("\t") if delimiter == "\t" else line for line in lines)
-        if 2 * sum(delimiter in line for line in inner) >= len(lines):
+        splits = [line for line in lines if delimiter in line]
+        splits = [
+            line for line in splits if delimiter != " " or kind_of(line) not in ("date", "clock")
+        ]
+        if 2 * len(splits) >= len(lines):
             return delimiter
-    lines = [re.sub(r"(?<=\d) (?=\d\d?:\d\d)", "T", line) for line in lines]  # a date and its time
-    return " " if 2 * sum(" " in line for line in lines) >= len(lines) else ","
+    return ","
 
 
 def _decimal(text: str, first_line: int, delimiter: str) -> str:
-    if delimiter == ",":
-        could_differ = '"' in text
-    else:
-        could_differ = "," in text or (delimiter == ";" and "." in text)
-    if not could_differ:
+    if not any(mark in text for mark in {",": '"', ";": ".,"}.get(delimiter, ",")):
         return "."
     rows = ((line, row) for line, row in _rows(_lines(text), delimiter) if line >= first_line)
     return decimal_mark(islice(rows, _HEAD_LINES) if delimiter == "," else rows, delimiter)
 
 
-def _is_time(cell: str) -> bool:
-    kind, _ = look(cell.replace(",", ""))
-    return bool(kind) and ("#" not in kind or kind == "#%")
+def _is_datum(cell: str) -> bool:
+    """A number or a time, and not a label such as "t1"."""
+    kind = kind_of(cell.removesuffix("%").rstrip())
+    return bool(kind) and "#" not in kind
 
 
 def _is_text(row: list[str]) -> bool:
-    return not any(map(_is_time, row[:_HEAD_COLUMNS]))
+    return not any(map(_is_datum, row[:_HEAD_COLUMNS]))
 
 
 def _title_rows(head: list[Row]) -> int:
-    """Rows above the table: they are narrower than it, or have text where it has its times."""
-    lines = [line for line, _ in head]
-    rows = [row for _, row in head]
-    is_full = _full_rows(rows)
-    middle = rows[len(rows) // 2]
-    starts_with_time = _is_time(middle[0])
-    start = None
-    for k, row in enumerate(rows[:-1]):
-        if not is_full[k]:
-            continue
-        is_text = _is_text(row)
-        if is_text or words.named(row[0], words.IDS | words.TIMES):
-            follows_heading = start is not None and is_full[k - 1] and _is_text(rows[k - 1])
-            if not (follows_heading and lines[k] == lines[k - 1] + 1):
-                start = k
-        if not is_text and (_is_time(row[0]) or not starts_with_time):
-            break
-    if start is not None:
-        return start
-    for k, row in enumerate(rows):
-        if is_full[k] or sum(map(_is_time, row[:_HEAD_COLUMNS])) > 1:
-            return k
-    return 0
-
-
-def _full_rows(rows: list[list[str]]) -> list[bool]:
-    """Whether each row has as many cells as the table's rows have, but for an empty corner."""
-    filled = [len(row) - row.count("") for row in rows]
-    width = float(np.median(filled[len(rows) // 2 :]))
-    is_full = []
-    for count, row in zip(filled, rows, strict=True):
-        needed = width if row[0] else width - 1
-        is_full.append(count >= needed)
+    """Rows above the table: they are narrower than it, or stand apart from a header below them."""
+    lines, rows = zip(*head, strict=True)
+    filled = [len(row) - row.count("") + (not row[0]) for row in rows]
+    width = np.median(filled[len(rows) // 2 :])
+    is_full = [count >= width for count in filled]
     for k, row in enumerate(rows[:-1]):  # R leaves out the heading of its row names
-        is_one_short = filled[k] == width - 1 > 1
-        if is_one_short and not _is_time(row[0]) and not _is_text(rows[k + 1]):
-            is_full[k] = True
-    return is_full
+        is_full[k] |= filled[k] == width - 1 > 1 and not (
+            _is_datum(row[0]) or _is_text(rows[k + 1])
+        )
+    data = [sum(map(_is_datum, row[:_HEAD_COLUMNS])) for row in rows[:-1]]
+    start, starts_with_datum = None, _is_datum(rows[len(rows) // 2][0])
+    for k, count in enumerate(data):
+        if is_full[k] and not count:
+            goes_on = start is not None and is_full[k - 1] and not data[k - 1]
+            start = start if goes_on and lines[k] == lines[k - 1] + 1 else k
+        elif is_full[k] and (count > 1 or _is_datum(rows[k][0]) or not starts_with_datum):
+            break
+    with_data = (k for k, count in enumerate(data) if is_full[k] or count > 1)
+    return next(with_data, 0) if start is None else start
 
 
-def _with_corner(head: list[Row], decimal: str) -> list[Row]:
+def _with_corner(top: list[str], body: list[list[str]]) -> list[str]:
     """R's write.table gives the row names no heading, so the header is one cell short."""
-    line, top = head[0]
-    body = [row for _, row in head[1:] if len(row) > 1]
-    if not body or not top[-1] or any(len(row) != len(top) + 1 for row in body):
-        return head
-    value = number(body[0][1], decimal)
-    lacks_last = words.named(top[0], words.IDS) and value is not None and value % 1
-    if lacks_last or not any(row[-1] for row in body):
-        return head
-    return [(line, ["", *top]), *head[1:]]
+    body = [row for row in body if len(row) > 1]
+    if (
+        not top[-1]
+        or any(len(row) != len(top) + 1 for row in body)
+        or not any(row[-1] for row in body)
+    ):
+        return top
+    lacks_last = words.named(top[0], words.IDS) and numbers(body[0][1:2])[0][0] % 1 > 0
+    return top if lacks_last else ["", *top]
 
 
-def _header_rows(head: list[Row], reading: Reading, decimal: str) -> int:
-    rows = [row for _, row in head]
+def _header_rows(rows: list[list[str]], line: int, reading: Reading, decimal: str) -> int:
+    """Rows of words below a header belong to it, as units do."""
     has_header = reading.header
     if has_header is None:
-        has_header = _is_text(rows[0][1:] or rows[0]) or _is_header(head, reading, decimal)
+        has_header = _is_text(rows[0][1:] or rows[0]) or _is_header(rows, line, reading, decimal)
     count = int(has_header)
-    while 0 < count < len(rows) - 1 and count < 4 and _is_text(rows[count]):
-        middle = rows[(count + len(rows)) // 2]
-        pairs = zip(rows[count][:_HEAD_COLUMNS], middle, strict=False)
-        has_text = any(number(cell, decimal) is None and _is_time(below) for cell, below in pairs)
-        if not has_text and rows[count][0] not in ("", "-"):
+    while 0 < count < min(len(rows) - 1, 4) and _is_text(rows[count]):
+        is_word = numbers(rows[count][:_HEAD_COLUMNS], decimal)[1]
+        is_datum = map(_is_datum, rows[(count + len(rows)) // 2])
+        if not any(map(min, is_word, is_datum)) and rows[count][0] not in ("", "-"):
             break
         count += 1
     return count
 
 
-def _is_header(head: list[Row], reading: Reading, decimal: str) -> bool:
+def _is_header(rows: list[list[str]], line: int, reading: Reading, decimal: str) -> bool:
     """Whether a first row that holds numbers is a header. Its numbers must then pass as times."""
-    first, *rest = (row for _, row in head[:21])
-    cells = first[:_HEAD_COLUMNS]
-    values, is_text = numbers(cells, decimal)
-    rest = [row for row in rest if len(row) > 1] or rest
-    middle = rest[len(rest) // 2] if rest else []
-    is_numeric = np.array([k < len(middle) and _is_time(middle[k]) for k in range(len(cells))])
-
-    is_heading = is_text & is_numeric  # text above a number
-    if _is_time(first[0]):  # a date above dates
-        is_heading[0] = False
-    if is_heading[0] or is_heading.sum() > is_numeric.sum() / 2:
-        return True
-    roles = words.IDS | words.TIMES | words.EITHER
-    if any(words.named(cell, roles) for cell in compress(cells, is_text)):
-        return True
-
-    times = values[np.isfinite(values)]
-    if reading.layout in ("labelled", "long") or len(times) < 2 or not direction(times):
-        return False
-    if not first[0]:
-        return True
-    if is_text[0] and _without_digits(first[0]) in {_without_digits(row[0]) for row in rest}:
-        return False
-    if len(times) > 3:
-        if is_count(times):
-            return True
-        is_even = np.ptp(np.diff(times)) < 0.02 * abs(times[1] - times[0])
-        if (is_even or is_text.any()) and not _mostly_monotone(rest, decimal):
-            return True
-    line, _ = head[0]
-    raise Question(
-        f"Line {line} could be a header or the first row of values.",
-        {"--header": "a header", "--no-header": "values"},
+    first, rest = rows[0][:_HEAD_COLUMNS], [row for row in rows[1:21] if len(row) > 1] or [[""]]
+    values, is_word = numbers(first, decimal)
+    below = (rest[len(rest) // 2] + [""] * len(first))[: len(first)]
+    is_datum = np.array([*map(_is_datum, below)])
+    is_heading = (
+        is_word & is_datum & [kind_of(a) != kind_of(b) for a, b in zip(first, below, strict=True)]
     )
-
-
-def _without_digits(cell: str) -> str:
-    return re.sub(r"\d+", "", cell)
-
-
-def _mostly_monotone(rows: list[list[str]], decimal: str) -> bool:
-    """Whether the numbers of at least half of the rows rise or fall, as times do."""
-    n_monotone = 0
-    for row in rows:
-        values, _ = numbers(row[:_HEAD_COLUMNS], decimal)
-        if direction(values[np.isfinite(values)]):
-            n_monotone += 1
-    return 2 * n_monotone >= len(rows)
+    is_corner = not kind_of(first[0]) and all("#" in kind_of(row[0]) for row in rest)  # over S1, S2
+    if (
+        is_corner
+        or is_heading[int(not first[0]) % len(first)]
+        or is_heading.sum() > is_datum.sum() / 2
+    ):
+        return True
+    if any(words.named(cell, words.IDS | words.TIMES) for cell in np.array(first)[is_word]):
+        return True
+    times = values[np.isfinite(values)]
+    is_like_the_rest = is_word[0] and kind_of(first[0]) and kind_of(first[0]) == kind_of(below[0])
+    if reading.layout in ("labelled", "long") or len(times) < 2 or is_like_the_rest:
+        return False
+    if not first[0] or (len(times) > 3 and is_even(times)):
+        return bool(first[0] or direction(times) or is_word.sum() == 0)
+    others = numbers(below, decimal)[0][np.isfinite(values)]
+    if direction(times) or (not (times % 1).any() and (others % 1 > 0).all()):
+        answers = {"a header": {"header": True}, "values": {"header": False}}
+        raise Question(f"Line {line} could be a header or the first row of values.", answers)
+    return False
 
 
 def _names(rows: list[list[str]]) -> list[str]:
@@ -268,9 +210,7 @@ def _names(rows: list[list[str]]) -> list[str]:
     upper = pd.Series(rows[0]).replace("", None).ffill().fillna("").tolist()
     lower = rows[1] + [""] * len(upper)
     names = [f"{above} {below}".strip() for above, below in zip(upper, lower, strict=False)]
-    if words.named(lower[0], words.TIMES):
-        names[0] = lower[0]
-    return names
+    return [lower[0], *names[1:]] if words.named(lower[0], words.TIMES) else names
 
 
 def _body(
@@ -279,8 +219,7 @@ def _body(
     """The rows below the header. `texts` are the columns that stay text, or None for all."""
     first, _ = head[0]
     width = max(len(names), *(len(row) for _, row in head))
-    offset = sum(map(len, islice(_lines(text), first - 1)))
-    body = text[offset:]
+    body = text[sum(map(len, islice(_lines(text), first - 1))) :]
     try:
         frame = _parsed(body, width, delimiter, decimal, texts)
     except pd.errors.ParserError as error:
@@ -290,8 +229,7 @@ def _body(
         widest = max(len(row) for _, row in _rows(_lines(body), delimiter))
         if widest <= width:
             raise InputError(f"This is not a table ({error}).") from None
-        width = widest
-        frame = _parsed(body, width, delimiter, decimal, texts)
+        frame = _parsed(body, width := widest, delimiter, decimal, texts)
     frame.index = frame.index + first
     names = names + [""] * (width - len(names))
     if frame[0].isna().any():
@@ -303,8 +241,8 @@ def _body(
 
 
 def _parsed(body: str, width: int, delimiter: str, decimal: str, texts: Any) -> pd.DataFrame:
-    if len(body) * width > MAX_VALUES and (body.count("\n") + 1) * width > MAX_VALUES:
-        raise InputError(f"The table has more than {MAX_VALUES:,} cells. Split it.")
+    if len(body) * width > MAX_CELLS and (body.count("\n") + 1) * width > MAX_CELLS:
+        raise InputError(f"The table has more than {MAX_CELLS:,} cells. Split it.")
     if texts is None:
         options: dict[str, Any] = {"dtype": object, "na_values": [""]}
     elif width > _WIDE:  # pandas is slow to take a type for each of many columns
@@ -328,19 +266,18 @@ def _parsed(body: str, width: int, delimiter: str, decimal: str, texts: Any) -> 
 
 
 def _text_columns(
-    head: list[Row], names: list[str], reading: Reading, decimal: str
+    rows: list[list[str]], names: list[str], reading: Reading, decimal: str
 ) -> dict[int, Any]:
     """The type of each column that is not plain numbers, so that ids such as 007, 1.10 and NA stay
     as they are."""
-    given_ids = {name.casefold() for name in reading.id}
-    dtypes = {}
-    rows = [row[:_HEAD_COLUMNS] for _, row in head[:50]]
-    for k, cells in enumerate(zip_longest(*rows, fillvalue="")):
-        name = names[k] if k < len(names) else ""
+    given_ids, dtypes = {name.casefold() for name in reading.id}, {}
+    columns = list(zip_longest(*(row[:_HEAD_COLUMNS] for row in rows[:50]), fillvalue=""))
+    has_words = numbers(columns, decimal)[1].any(axis=1)
+    for k, (cells, name) in enumerate(zip(columns, names + [""] * len(columns), strict=False)):
         is_id = words.named(name, words.IDS) or name.casefold() in given_ids
-        unusual = r"(?![1-9]\d{0,14}$|0$|$)" if is_id else r"0\d+$"
-        if any(re.match(unusual, cell) or number(cell, decimal) is None for cell in cells):
-            dtypes[k] = "category" if is_id or len(set(cells)) < len(cells) else object
+        unusual = re.compile(r"(?![1-9]\d{0,14}$|0$|$)" if is_id else r"0\d+$")
+        if has_words[k] or any(map(unusual.match, cells)):
+            dtypes[k] = "category" if len(set(cells)) < len(cells) else object
     return dtypes
 
 

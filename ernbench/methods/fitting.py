@@ -317,7 +317,7 @@ def _registration(
         mean_srvf=np.array(fitted.mean_srvf),
         history=list(getattr(model, "history_", [])),
         choices=fitted.choices,
-        notes=notes,
+        notes=(curves.table.notes if curves.table else []) + notes,  # reading warned of those
     )
 
 

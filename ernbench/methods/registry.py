@@ -82,7 +82,15 @@ def load(path: str | Path) -> Aligner:
         >>> ernbench.load("waves.model").warps(X).shape
         (3, 50)
     """
-    content = saving.read(Path(path))
+    try:
+        return _restored(saving.read(Path(path)), path)
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, RuntimeError) as error:
+        raise InputError(f"{path} is damaged ({error!r}).") from None
+
+
+def _restored(content: dict[str, Any], path: str | Path) -> Aligner:
     method = content["method"]
     if method not in methods().values() and method.partition(":")[0] not in sys.modules:
         raise InputError(f"{path} holds the method {method!r}. Install or import it first.")

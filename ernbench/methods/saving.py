@@ -39,10 +39,7 @@ def read(path: Path) -> dict[str, Any]:
     content = models.read(path)
     if content.get("format") not in range(1, FORMAT + 1):
         raise InputError(f"{path} has model format {content.get('format')}. Upgrade ernbench.")
-    try:
-        return _from_format_1(content) if content["format"] == 1 else content
-    except KeyError as error:
-        raise InputError(f"{path} is damaged: it lacks {error}.") from None
+    return _from_format_1(content) if content["format"] == 1 else content
 
 
 def restore(model: BaseAligner, content: dict[str, Any]) -> None:

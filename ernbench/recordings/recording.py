@@ -10,7 +10,8 @@ from ernbench.curves.curves import Curves
 from ernbench.curves.validation import as_curves
 from ernbench.support import InputError, counted
 from ernbench.tables.axes import Axis
-from ernbench.tables.table import Reading, Table
+from ernbench.tables.reading import Reading
+from ernbench.tables.table import Table
 
 MAX_SAMPLES = 100_000_000
 _LONGEST_GAP = 0.1  # of a cycle: one that lacks more in a row is left out
@@ -31,9 +32,9 @@ class Recording:
         if hasattr(source, "to_frame") and not isinstance(source, Table):
             source = source.to_frame()
         if hasattr(source, "columns") and hasattr(source, "index"):
-            from ernbench.tables.layouts import read_frame
+            from ernbench.tables.frames import read_frame
 
-            source = read_frame(source, Reading("columns"))
+            source = read_frame(source, Reading("columns"), are_channels=True)
         if isinstance(source, Table):
             source = _one_curve(source)
         elif np.ndim(source) == 2:

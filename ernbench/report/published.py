@@ -8,8 +8,8 @@ import numpy as np
 
 from ernbench.io.files import read_table_frame
 from ernbench.support import InputError, naming
+from ernbench.tables.reading import Reading
 from ernbench.tables.sheet import Sheet
-from ernbench.tables.table import Reading
 
 _YES = "yes", "true", "1"
 SOURCES = (

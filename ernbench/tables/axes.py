@@ -1,7 +1,6 @@
-"""Times as people write them, and the rising numbers that stand for them inside."""
+"""The rising numbers that stand for a user's times inside ernbench."""
 
 import re
-import warnings
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -9,25 +8,10 @@ from typing import Any
 import numpy as np
 
 from ernbench.support import InputError
-from ernbench.tables.numbers import number
+from ernbench.tables.times import dates, durations, seconds
 
 DAY = 86_400.0
-_MONTHS = "january february march april may june july august september october november december"
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_NAMED = {
-    name[:letters]: (kind, float(k))
-    for kind, names in (("month", _MONTHS), ("weekday", _WEEKDAYS))
-    for k, name in enumerate(names.split(), 1)
-    for letters in (3, 4, 9)
-}
 PERIODS = {"clock": DAY, "month": 12.0, "weekday": 7.0}  # of the kinds that start again
-_DATE = re.compile(
-    r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b.*|\d{4}-\d\d(-\d\dT.*)?|\d{4}-?Q[1-4]|"
-    rf"(?=.*\b({'|'.join(name[:3] for name in _MONTHS.split())})).*\b\d{{4}}\b.*",
-    re.I,
-)
-_CLOCK = re.compile(r"(\d+):(\d\d)(?::(\d\d))?([.,]\d+)? ?(?:([ap])\.?m\.?)?", re.I)
-_NUMBERED = re.compile(r"(\D*?)((?:(?<![^\s_=(])[-−])?\d+(?:[.,]\d+)?)(\D*)")
 _IN_BRACKETS = re.compile(r"[(\[]([^()\[\]]+)[)\]]$")  # as in "time (ms)"
 _UNITS = [(2 * DAY, DAY, "days"), (7200, 3600, "hours"), (120, 60, "minutes"), (0, 1, "seconds")]
 
@@ -44,7 +28,7 @@ class Axis:
     def inward(self, given: np.ndarray, name: str) -> np.ndarray:
         """The user's times of events, which may be missing."""
         if self.kind == "date" and given.dtype.kind in "OU":
-            given = dates(given.ravel()).reshape(given.shape)
+            given = dates(given.ravel(), "ISO8601").reshape(given.shape)
         if (self.kind == "date") != (given.dtype.kind == "M"):
             kind = "dates" if self.kind == "date" else "numbers"
             raise InputError(f"The curves' times are {kind}, so {name} must be {kind} too.")
@@ -97,29 +81,10 @@ class Axis:
 
 
 def duration(option: str, value: Any) -> float:
-    import pandas as pd
-
-    text = (
-        re.sub(r"(?<=[\d ])[dw]\b", lambda m: m[0].upper(), value)
-        if isinstance(value, str)
-        else value
-    )
-    try:
-        found = pd.Timedelta(text).total_seconds()
-    except ValueError:
-        found = np.nan
-    if not found >= 0 or (isinstance(value, str) and number(value) is not None):
+    found = durations([str(value)])[0]
+    if not found >= 0:
         raise InputError(f"{option} must be a number, or a duration such as '21d'; got {value!r}.")
-    return found
-
-
-def seconds(times: np.ndarray) -> np.ndarray:
-    """Dates and durations in seconds, and numbers as they are."""
-    if times.dtype.kind not in "Mm":
-        return times.astype(float)
-    unit = "us" if np.datetime_data(times.dtype)[0] in "YM" else np.datetime_data(times.dtype)[0]
-    times = times.astype(f"{times.dtype.kind}8[{unit}]")
-    return (times - np.zeros((), times.dtype)) / np.timedelta64(1, "s")
+    return float(found)
 
 
 def direction(times: np.ndarray) -> int:
@@ -128,67 +93,12 @@ def direction(times: np.ndarray) -> int:
     return int((steps > 0).all()) - int((steps < 0).all())
 
 
-def unwrapped(times: np.ndarray, kind: str) -> np.ndarray:
-    """A clock that passes midnight, or months that pass December, keep counting."""
-    period = PERIODS.get(kind, 0)
-    if not period or direction(times) > 0 or times.max() > period:
-        return times
-    onward = np.unwrap(times, period=period)
-    return onward if direction(onward) else times
+def is_even(times: np.ndarray) -> bool:
+    """Whether times are evenly spaced, but for rounding, as no measurements are."""
+    steps = np.diff(times)
+    return len(steps) > 1 and bool(np.ptp(steps) < 0.02 * abs(steps.mean()))
 
 
-def look(cell: str, decimal: str = ".") -> tuple[str, float]:
-    """The kind of time that a cell could be, or "", and its value unless it is a date."""
-    if (value := None if cell.endswith("%") else number(cell, decimal)) is not None:
-        return "number" * bool(np.isfinite(value)), value
-    if clock := _CLOCK.fullmatch(cell):
-        hours = int(clock[1]) % 12 + 12 * (clock[5] in "pP") if clock[5] else int(clock[1])
-        part = float(f"0.{(clock[4] or '.0')[1:]}")
-        if clock[4] and not clock[3]:  # minutes, and seconds with a fraction
-            return "clock", 60 * hours + int(clock[2]) + part
-        return "clock", 3600 * hours + 60 * int(clock[2]) + int(clock[3] or 0) + part
-    if named := _NAMED.get(cell.lower().rstrip(".")):
-        return named
-    if _DATE.fullmatch(cell):
-        return "date", np.nan
-    if numbered := _NUMBERED.fullmatch(cell.lower()):
-        value = float(numbered[2].replace(",", ".").replace("−", "-"))
-        return f"{numbered[1]}#{numbered[3]}", value
-    return "", np.nan
-
-
-def parse(cells: list[str], kind: str, decimal: str, day_first: bool | None) -> np.ndarray:
-    """Cells as times of one kind, with NaN for any that is none."""
-    if kind == "date":
-        return seconds(dates(cells, day_first))
-    found = (look(cell, decimal) for cell in cells)
-    return np.array([value if own == kind else np.nan for own, value in found])
-
-
-def dates(cells: Any, day_first: bool | None = None) -> np.ndarray:
-    """Dates, or their text, as datetime64 in UTC. What is no date becomes NaT."""
-    import pandas as pd
-
-    def read(**options: Any) -> np.ndarray:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            found = pd.to_datetime(cells, errors="coerce", utc=True, **options)
-        return np.asarray(found.tz_localize(None), "datetime64[us]")
-
-    if not np.isnat(iso := read(format="ISO8601")).any():
-        return iso
-    fields = [m for cell in cells if (m := re.match(r"(\d\d?)([-/.])(\d\d?)\2", str(cell)))]
-    if fields and day_first is None:
-        firsts, others = ({int(match[k]) for match in fields} for k in (1, 3))
-        day_first = max(firsts) > 12 or fields[0][2] == "."
-        if not day_first and max(others) <= 12 and len(firsts) + len(others) > 2:
-            raise InputError(
-                f"The date {fields[0].string!r} could start with the day or the month. "
-                "Settle it with --day-first or --month-first."
-            )
-    alike = read(dayfirst=bool(day_first and fields))
-    return (
-        read(format="mixed", dayfirst=bool(day_first and fields))
-        if np.isnat(alike).any()
-        else alike
-    )
+def is_count(times: np.ndarray) -> bool:
+    """Whether they are 0, 1, 2… or 1, 2, 3…"""
+    return bool(len(times) and times[0] in (0, 1) and (np.diff(times) == 1).all())

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,9 +11,11 @@ import numpy as np
 import pandas as pd
 
 from ernbench.support import InputError, unknown
-from ernbench.tables import axes, words
+from ernbench.tables import words
+from ernbench.tables.axes import PERIODS, is_count
 from ernbench.tables.numbers import numbers
-from ernbench.tables.table import NO_TIME, Reading
+from ernbench.tables.reading import NO_TIME, Reading
+from ernbench.tables.times import kinds_of, parse, seconds, usual_kind
 
 _GLANCE = 50  # cells that show what a column holds
 
@@ -20,10 +23,10 @@ _GLANCE = 50  # cells that show what a column holds
 class Header(NamedTuple):
     """The headings that could be times."""
 
-    columns: list[int]
     kind: str
+    columns: list[int]
     is_real: bool  # numbers, dates or such as "t1" and "5 ms", but not "V1" or "subject 1"
-    others: dict[str, list[int]]  # the columns of other patterns, by pattern
+    by_kind: dict[str, list[int]]  # these and the other headings
 
 
 class Sheet:
@@ -31,66 +34,55 @@ class Sheet:
     mark, whether it had a header, and what was left out."""
 
     def __init__(self, frame: pd.DataFrame, reading: Reading) -> None:
-        self.frame, self.reading = frame, reading
+        self.frame, self.is_file = frame, "decimal" in frame.attrs
         self.decimal = reading.decimal or frame.attrs.get("decimal", ".")
+        self.reading = replace(reading, decimal=self.decimal)
         self.has_header = frame.attrs.get("header", True)
         self.left_out: list[str] = list(frame.attrs.get("left out", []))
         self.names = [_heading(label) for label in frame.columns]
-        self.kinds = [kind.kind for kind in frame.dtypes]
+        self.titles = [name or f"column {k}" for k, name in enumerate(self.names, 1)]
+        self.options = self.titles if self.has_header else [title[7:] for title in self.titles]
+        self.dtypes = [dtype.kind for dtype in frame.dtypes]
+        self.columns = [k for k, name in enumerate(self.options) if name not in reading.drop]
         self._cache: dict[tuple[str, int], Any] = {}
 
-    def where(self, kept: np.ndarray) -> "Sheet":
-        """Without some rows, which are noted as left out."""
-        if kept.all():
+    def without(self, rows: np.ndarray) -> "Sheet":
+        """Without these rows, which are noted as left out."""
+        if not len(rows):
             return self
-        sheet, rows = Sheet(self.frame[kept], self.reading), np.flatnonzero(~kept)
-        dropped = (f"{self.place(k).lower()} ({self.cells(0, [k])[0]!r})" for k in rows)
-        sheet.left_out = [*self.left_out, *dropped]
+        sheet = Sheet(self.frame[~np.isin(np.arange(len(self.frame)), rows)], self.reading)
+        gone = (f"{self.place(row).lower()} ({self.row_name(row)!r})" for row in rows)
+        sheet.left_out = [*self.left_out, *gone]
         return sheet
 
     def place(self, row: Any) -> str:
-        if "decimal" not in self.frame.attrs:
+        if not self.is_file:
             return f"Row {row}"
         line = self.frame.index[row]
         return "{}, line {}".format(*line) if isinstance(line, tuple) else f"Line {line}"
 
+    def row_name(self, row: Any) -> str:
+        """The first cell that is not empty."""
+        return next(filter(None, (self.cells(k, [row])[0] for k in range(len(self.names)))), "")
+
     def column(self, name: str) -> int:
         """By its heading, or by its number from 1 where there is no header."""
-        names = [*map(self.option, range(len(self.names)))]
-        folded = [heading.casefold() for heading in names]
+        if name in self.options:
+            return self.options.index(name)
+        folded = [option.casefold() for option in self.options]
         if name.casefold() not in folded:
-            raise unknown("column", name, names)
-        return names.index(name) if name in names else folded.index(name.casefold())
+            raise unknown("column", name, self.options)
+        return folded.index(name.casefold())
 
-    def title(self, k: int) -> str:
-        return self.names[k] or f"column {k + 1}"
+    def given(self, option: str) -> list[int]:
+        """The columns that an option names. "a..b" names those from one to the other."""
+        names, found = getattr(self.reading, option) or (), list[int]()
+        for name in [names] if isinstance(names, str) else names:
+            ends = [name] if name in self.options else name.split("..", 1)
+            found += range(self.column(ends[0]), self.column(ends[-1]) + 1)
+        return [k for k in found if self.options[k] not in self.reading.drop]
 
-    def option(self, k: int) -> str:
-        """What an option calls a column."""
-        return self.names[k] if self.has_header else str(k + 1)
-
-    def roles(self, **columns: list[int]) -> dict[str, list[str]]:
-        """The titles of the columns in each role."""
-        return {
-            role.replace("_", " ").capitalize(): [*map(self.title, own)]
-            for role, own in columns.items()
-        }
-
-    def leave_out(self, ids: list[str], are_summaries: np.ndarray) -> np.ndarray:
-        self.left_out += [f"{name} (a summary)" for name in np.array(ids, object)[are_summaries]]
-        return are_summaries
-
-    def repeats(self, k: int) -> bool:
-        """Whether a column's cells come twice each, on average."""
-        if (
-            self.kinds[k] in "fO"
-            and len(self.frame) > 1e5
-            and self.frame.iloc[:50_000, k].nunique() > 49_000
-        ):
-            return False
-        return 2 * (len(self.levels(k)[1]) - 1) <= len(self.frame)
-
-    def named(self, which: frozenset[str], columns: Sequence[int] | None = None) -> list[int]:
+    def named(self, which: set[str], columns: Iterable[int] | None = None) -> list[int]:
         columns = self.beside if columns is None else columns
         return [k for k in columns if words.named(self.names[k], which)]
 
@@ -102,34 +94,42 @@ class Sheet:
             self._cache["levels", k] = merged[codes], list(distinct)
         return self._cache["levels", k]
 
-    def set_levels(self, k: int, codes: np.ndarray, texts: list[str]) -> None:
-        self._cache["levels", k] = codes, texts
+    def blanks(self, k: int) -> np.ndarray:
+        codes, texts = self.levels(k)
+        return codes == texts.index("")
+
+    def repeats(self, k: int) -> bool:
+        """Whether a column's cells come twice each, on average."""
+        return 2 * self.frame.iloc[:, k].nunique() <= len(self.frame)
 
     def cells(self, k: int, rows: Any = slice(None)) -> list[str]:
         column = self.frame.iloc[:, k].iloc[rows]
         return [*map(_text, column.astype(object).where(column.notna(), "").tolist())]
 
-    def glance(self, k: int) -> list[str]:
-        """A few cells that are not empty, from all along a column."""
-        return [cell for cell in self.cells(k, np.s_[:: -(-len(self.frame) // _GLANCE)]) if cell]
-
     def label(self, k: int, rows: Any = slice(None)) -> Any:
         """Part of a column as it should be carried to the results."""
-        is_text = "decimal" in self.frame.attrs and self.kinds[k] == "O"
+        is_text = self.is_file and self.dtypes[k] == "O"
         return self.cells(k, rows) if is_text else self.frame.iloc[:, k].array[rows]
+
+    def _glance(self, k: int) -> list[str]:
+        """A few cells that are not empty, from all along a column."""
+        if ("glance", k) not in self._cache:
+            cells = self.cells(k, np.s_[:: -(-len(self.frame) // _GLANCE)])
+            self._cache["glance", k] = [*filter(None, cells)]
+        return self._cache["glance", k]
 
     def is_numeric(self, k: int) -> bool:
         """Whether a column is mostly numbers, or is empty."""
-        if self.kinds[k] != "O":
-            return self.kinds[k] in "iufc" or set(self.kinds) == {"b"}
-        values, is_text = numbers(self.glance(k), self.decimal)
+        if self.dtypes[k] != "O":
+            return self.dtypes[k] in "iufc" or set(self.dtypes) == {"b"}
+        values, is_text = numbers(self._glance(k), self.decimal)
         return bool(is_text.sum() <= np.isfinite(values).sum())
 
-    def numbers(self, columns: Any) -> np.ndarray:
-        """(rows, columns) floats, or an error that names the first cell that is no number."""
+    def numbers(self, columns: Any, strict: bool = True) -> np.ndarray:
+        """(rows, columns) floats. A cell that is no number is an error, or else NaN."""
         if not len(columns):
             raise InputError("The table has no column of numbers to align.")
-        plain = [k for k in columns if self.kinds[k] in "biuf"]
+        plain = [k for k in columns if self.dtypes[k] in "biuf"]
         block = self.frame.iloc[:, plain].to_numpy(float, na_value=np.nan)
         if len(plain) == len(columns):
             return block
@@ -137,140 +137,99 @@ class Sheet:
         for k in (k for k in columns if k not in found):
             codes, texts = self.levels(k)
             values, is_text = numbers(texts, self.decimal)
-            if is_text[codes].any():
+            if strict and is_text[codes].any():
                 row = is_text[codes].argmax()
-                cell = texts[codes[row]]
-                raise InputError(
-                    f"{self.place(row)}, column {self.title(k)!r}: {cell!r} is not a number."
-                )
+                where = f"{self.place(row)}, column {self.titles[k]!r}"
+                raise InputError(f"{where}: {texts[codes[row]]!r} is not a number.")
             found[k] = values[codes]
         return np.column_stack([found[k] for k in columns])
 
+    def plain(self, k: int) -> np.ndarray:
+        """A column as floats, with NaN where a cell is no number."""
+        return self.numbers([k], strict=False)[:, 0]
+
+    def is_whole(self, k: int) -> bool:
+        return self.dtypes[k] in "iu" or self.is_numeric(k) and not (self.plain(k) % 1 > 0).any()
+
     def kind(self, k: int) -> str:
         """The kind of time that a column could hold, or ""."""
-        if self.kinds[k] != "O":
-            return {"M": "date", "m": "clock", "b": "", "c": ""}.get(self.kinds[k], "number")
-        if ("kind", k) not in self._cache:
-            looks = [axes.look(cell, self.decimal)[0] for cell in self.glance(k)]
-            self._cache["kind", k] = max(looks, key=looks.count, default="")
-        return self._cache["kind", k]
+        if self.dtypes[k] == "O":
+            return usual_kind(self._glance(k))
+        return {"M": "date", "m": "clock", "b": "", "c": ""}.get(self.dtypes[k], "number")
 
-    def times(self, k: int) -> np.ndarray:
-        """A column as times, with NaN where a cell is none."""
+    def times(self, k: int) -> tuple[np.ndarray, str]:
+        """A column as times, with NaN where a cell is none; and their kind."""
         if ("times", k) not in self._cache:
-            column = self.frame.iloc[:, k]
-            if column.dtype == object and self.kind(k) == "date":
-                times = axes.seconds(axes.dates(column.to_numpy(), self.reading.day_first))
-            elif self.kinds[k] == "O":
-                codes, texts = self.levels(k)
-                known = [text for text in texts if text]
-                found = axes.parse(known, self.kind(k), self.decimal, self.reading.day_first)
-                times = np.insert(found, texts.index(""), np.nan)[codes]
-            elif self.kinds[k] in "Mm":
-                times = axes.seconds(np.asarray(column.array, f"{self.kinds[k]}8[ns]"))
+            column, kind = self.frame.iloc[:, k], self.kind(k)
+            if self.dtypes[k] in "Mm":
+                times = seconds(np.asarray(column.array, f"{self.dtypes[k]}8[us]"))
+            elif self.dtypes[k] != "O" and not self.reading.time_format:
+                times = self.plain(k)
+            elif kind == "date" and self.is_file and column.dtype == object and not column.hasnans:
+                times, kind = parse(column.to_numpy(), kind, self.reading)  # few of them repeat
             else:
-                times = column.to_numpy(float, na_value=np.nan)
-            self._cache["times", k] = times
+                codes, distinct = pd.factorize(column)
+                is_text = self.is_file and self.dtypes[k] == "O"
+                cells = [*map(str.strip if is_text else _text, distinct.tolist())]
+                found, kind = parse(cells, kind, self.reading, self.names[k])
+                times = np.r_[found, np.nan][codes]
+            self._cache["times", k] = times, kind
         return self._cache["times", k]
 
-    def whole_times(self, k: int) -> np.ndarray:
-        """`times`, or an error that names the first cell that is none."""
-        if (bad := ~np.isfinite(times := self.times(k))).any():
-            cell = self.cells(k, [bad.argmax()])[0]
-            raise InputError(f"{self.place(bad.argmax())}: {cell!r} is not a time like the rest.")
-        return times
-
-    def runs(self, k: int) -> bool:
-        """Whether a column rises or falls throughout, apart from cells that are no times."""
-        times = self.times(k)[np.isfinite(self.times(k))] if self.kind(k) else np.empty(0)
-        return len(times) > 1 and bool(axes.direction(axes.unwrapped(times, self.kind(k))))
-
-    def counts(self, k: int) -> bool:
-        """Whether a column is 0, 1, 2… or 1, 2, 3…"""
-        return self.kind(k) == "number" and is_count(self.times(k))
-
     def is_row_numbers(self, k: int) -> bool:
-        """As pandas and R write them in front, which may have gaps and be out of order."""
-        is_named = k < 3 and self.has_header and words.ROW_NUMBERS.fullmatch(self.names[k])
-        if not is_named or self.kind(k) != "number":
+        """As pandas and R write them in front: with no heading, or as a count under R's X."""
+        if k > 2 or not self.has_header or self.names[k] not in ("", "X", "...1"):
             return False
-        times = self.times(k)
-        return self.counts(k) if self.names[k] == "x" else bool((times == times.round()).all())
-
-    def header_times(self, columns: list[int]) -> np.ndarray:
-        kind, times = self._looks[columns[0]][0], np.array([self._looks[k][1] for k in columns])
-        if kind == "date":
-            times = axes.seconds(
-                axes.dates([self.names[k] for k in columns], self.reading.day_first)
-            )
-        return axes.unwrapped(times, kind)
-
-    @cached_property
-    def _looks(self) -> list[tuple[str, float]]:
-        return [axes.look(name, self.decimal) for name in self.names]
+        return is_count(self.plain(k)) if self.names[k] else self.is_whole(k)
 
     @cached_property
     def header(self) -> Header | None:
         groups: dict[str, list[int]] = defaultdict(list)
-        for k, (kind, _) in enumerate(self._looks):
+        for k, kind in zip(
+            self.columns, kinds_of([self.names[k] for k in self.columns]), strict=True
+        ):
             groups[kind].append(k)
         plain = groups.pop("", [])
         kind = max(groups, key=lambda own: len(groups[own]), default="")
-        columns = groups.pop(kind, [])
-        others = {own: ks for own, ks in groups.items() if "#" in own and len(ks) == len(columns)}
-        if len(columns) < 2 or (
-            len(columns) < 8 and len(columns) < sum(map(self.is_numeric, plain))
-        ):
+        if len(groups[kind]) < max(2, min(8, sum(map(self.is_numeric, plain)))):
             return None
-        stem = kind.replace("#", " ").strip(" _=")
-        is_real = (
-            "#" not in kind or kind[0] == "#" or (words.named(stem, words.TIMES) and stem != "x")
-        )
-        return Header(columns, kind, is_real, others)
+        stem = kind.partition("#")[0].strip(" _=")
+        is_real = "#" not in kind or stem in ("", "x") or words.named(stem, words.TIMES)
+        return Header(kind, groups[kind], is_real, groups)
 
     @cached_property
     def beside(self) -> list[int]:
         """The columns whose headings are not times."""
-        taken = set(self.header.columns) if self.header else set()
-        return [k for k in range(len(self.names)) if k not in taken]
-
-    @cached_property
-    def first(self) -> int:
-        """The first column after any row numbers."""
-        return next((k for k in self.beside[:3] if not self.is_row_numbers(k)), 0)
+        taken = set(self.header.columns if self.header else ())
+        return [k for k in self.columns if k not in taken]
 
     @cached_property
     def time_columns(self) -> list[int]:
         """The columns that are named or typed as times, with the likeliest axis first."""
         if self.reading.time:
-            return [] if self.reading.time == NO_TIME else [self.column(self.reading.time)]
-        taken = {self.column(name) for name in (*self.reading.id, *self.reading.value)}
-        finest_first = (
-            words.CLOCKS,
-            words.DAYS,
-            words.WEEKS,
-            words.MONTHS,
-            words.YEARS,
-            words.PLACES,
-        )
-        ranked = [self.named(which) for which in finest_first]
-        ranked.insert(1, [k for k in self.beside[:6] if self.kind(k) in ("date", *axes.PERIODS)])
-        found = dict.fromkeys(k for own in ranked for k in own if k not in taken)
-        return [k for k in found if self.kind(k)]
+            return [] if self.reading.time == NO_TIME else self.given("time")
+        typed = [k for k in self.beside[:6] if self.kind(k) in ("date", *PERIODS)]
+        by_name = [k for word in words.CALENDAR for k in self.named({word})]
+        taken = {*self.given("id"), *self.given("value"), *self.given("channel")}
+        found = dict.fromkeys([*self.named(words.CLOCKS), *typed, *by_name])
+        return [k for k in found if k not in taken and self.options[k] not in self.reading.keep]
 
-    def moments(self, time: int) -> tuple[np.ndarray, str, list[int]]:
-        """A column's times and their kind, and the columns used. A date joins a clock beside it."""
-        pair = {self.kind(k): k for k in (time - 1, time + 1, time) if k in self.beside}
-        is_free = not any(self.column(name) in pair.values() for name in self.reading.id)
-        if {"date", "clock"} <= set(pair) and self.kind(time) in ("date", "clock") and is_free:
-            both = [pair["date"], pair["clock"]]
-            if (self.whole_times(both[0]) % axes.DAY == 0).all():
-                return self.times(both[0]) + self.whole_times(both[1]), "date", both
-        return self.whole_times(time), self.kind(time), [time]
+    @cached_property
+    def name_columns(self) -> list[int]:
+        """The columns that could name curves: those that are named so, and those full of text."""
+        taken = {*self.given("value"), *filter(self.is_time, self.time_columns)}
+        named = [
+            k
+            for k in self.named(words.IDS)
+            if not self.is_numeric(k) or self.is_whole(k) or self.repeats(k)
+        ]
+        texts = (k for k in self.columns if k not in taken and not self.is_numeric(k))
+        found = {*named, *(k for k in texts if not self.blanks(k).any())} - taken
+        return self.given("id") or sorted(found)
 
-
-def is_count(times: np.ndarray) -> bool:
-    return bool(len(times) and times[0] in (0, 1) and (np.diff(times) == 1).all())
+    def is_time(self, k: int) -> bool:
+        """Whether a column can be read as times."""
+        return bool(self.kind(k) or self.reading.time_format)
 
 
 def _text(cell: Any) -> str:

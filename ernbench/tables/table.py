@@ -1,75 +1,19 @@
 """Curves that were read from a table, with all that is needed to write results in its shape."""
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ernbench.support import InputError, counted, listing, unknown
+from ernbench.support import InputError, counted, listing, warn
 from ernbench.tables.axes import Axis
+from ernbench.tables.reading import LAYOUTS, Layout
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Layout = Literal["rows", "columns", "long", "labelled"]
-READINGS = {
-    "rows": "a curve a row",
-    "columns": "a curve a column",
-    "long": "a sample a row",
-    "labelled": "a curve a row after its class label",
-}
-NO_TIME = "none"  # as the option `time`: no column holds times
 _LOPSIDED, _SMALL = 50, 200_000  # see `Table.__post_init__`
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What the user has settled about a table; None leaves it to be worked out."""
-
-    layout: Layout | None = None
-    header: bool | None = None
-    id: tuple[str, ...] = ()
-    time: str | None = None
-    value: tuple[str, ...] = ()
-    channel: str | None = None
-    decimal: Literal[".", ","] | None = None
-    day_first: bool | None = None
-    sheet: str | None = None
-    encoding: str = "utf-8-sig"
-    unit: str | None = None
-
-    @classmethod
-    def of(cls, **options: Any) -> "Reading":
-        """From a user's options. `id` and `value` may be one name or several."""
-        known = [own.name for own in fields(cls)]
-        for name in options.keys() - known:
-            raise unknown("option", name, known)
-        given = {name: value for name, value in options.items() if value is not None}
-        for name in given.keys() & {"id", "value"}:
-            own = given[name]
-            given[name] = tuple(map(str, own if isinstance(own, list | tuple) else [own]))
-        for name, choices in (("layout", READINGS), ("decimal", [".", ","])):
-            if name in given and given[name] not in choices:
-                raise unknown(name, str(given[name]), choices)
-        return cls(**given)
-
-    def spelling(self) -> "Reading":
-        """What also holds for another file from the same source."""
-        return Reading(decimal=self.decimal, day_first=self.day_first, encoding=self.encoding)
-
-
-class Question(InputError):
-    """More than one reading fits. Each is given with the option that selects it."""
-
-    def __init__(self, why: str, readings: dict[str, str] | None = None) -> None:
-        lines = (f"\n  {option}  for {meaning}" for option, meaning in (readings or {}).items())
-        super().__init__(why + " Settle it with one of:" * bool(readings) + "".join(lines))
-
-    @classmethod
-    def of_layouts(cls, why: str, *layouts: str) -> "Question":
-        layouts = layouts or ("rows", "columns")
-        return cls(why, {f"--layout {layout}": READINGS[layout] for layout in layouts})
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -82,7 +26,8 @@ class Table:
         labels: the columns that name each curve, and then its covariates.
         keys: how many of those are ids.
         headings: of the samples of the longest curve, as the table spelt them.
-        roles: the columns that had each role, and what was left out.
+        roles: the columns that had each role.
+        notes: what was left out or reordered.
     """
 
     X: Any
@@ -94,6 +39,7 @@ class Table:
     headings: Any = None
     channels: list[str] | None = None
     roles: dict[str, list[str]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
     given_index: Any = None  # of a DataFrame with a curve a row and no other ids
     row_index: Any = None  # of any DataFrame with a curve a row
 
@@ -115,6 +61,31 @@ class Table:
 
     def __repr__(self) -> str:
         return self.describe(self.lengths)
+
+    def announced(self) -> "Table":
+        for note in self.notes:
+            warn(note)
+        return self
+
+    def without(self, curves: Any) -> "Table":
+        if not len(curves):
+            return self
+        if not len(kept := np.setdiff1d(np.arange(len(self)), curves)):
+            raise InputError("Every curve was left out.")
+
+        def part(own: Any) -> Any:
+            if own is None:
+                return None
+            return [own[k] for k in kept] if isinstance(own, list) else own[kept]
+
+        return replace(
+            self,
+            X=part(self.X),
+            labels={name: part(own) for name, own in self.labels.items()},
+            times=part(self.times) if isinstance(self.times, list) else self.times,
+            given_index=part(self.given_index),
+            row_index=part(self.row_index),
+        )
 
     def in_unit(self, unit: str | None) -> "Table":
         """With the user's word for the unit of its times. For dates it is that of durations."""
@@ -140,7 +111,8 @@ class Table:
             span += " seconds" * (self.axis.kind == "clock")
         roles = "".join(f" {role}: {listing(own)}." for role, own in self.roles.items() if own)
         count = counted(len(self), "curve")
-        return f"{count} of {samples} samples{channels}: {READINGS[self.layout]}{span}.{roles}"
+        shape = f"{count} of {samples} samples{channels}: {LAYOUTS[self.layout]}{span}.{roles}"
+        return " ".join([shape, *self.notes])
 
     @cached_property
     def lengths(self) -> np.ndarray:
@@ -161,6 +133,10 @@ class Table:
 
         frame = pd.DataFrame(self.labels).set_index(list(self.labels)[: self.keys])
         return frame if self.given_index is None else frame.set_axis(self.given_index)
+
+
+def id_text(label: Any) -> str:
+    return "/".join(map(str, label)) if isinstance(label, tuple) else str(label)
 
 
 def numbered(n: int) -> list[str]:

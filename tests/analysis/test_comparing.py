@@ -218,3 +218,10 @@ def test_a_design_that_cannot_answer_a_term_is_refused_by_name(formula, message)
 def test_identical_curves_do_not_differ():
     found = ernbench.compare(np.tile(two_peaks()[0], (30, 1)), HALVES)
     assert found.amplitude_p == found.timing_p == 1
+
+
+def test_timing_is_told_in_the_unit_that_was_asked_for():
+    frame = pd.DataFrame(two_peaks(later=3), columns=pd.date_range("2024", periods=len(T)))
+    days, hours = (ernbench.compare(ernbench.read(frame, unit=x), HALVES) for x in (None, "h"))
+    assert hours.effects.effect.iloc[-1] == pytest.approx(24 * days.effects.effect.iloc[-1])
+    assert " days " in days.summary() and " h " in hours.summary()

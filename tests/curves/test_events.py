@@ -98,7 +98,7 @@ def test_marks_of_a_recording_find_their_cycles():
         (TRUTH[:5], "a row for each of the 60"),
         (TRUTH + 700, "but runs from 0 to 800"),
         (TRUTH * [1, np.nan], "No curve has a mark for 'event 2'"),
-        (pd.DataFrame({"a": [250.0]}, ["p99"]), "no curve has: p99"),
+        (pd.DataFrame({"a": [250.0]}, ["p99"]), "No curve has the id p99"),
         (pd.DataFrame({"a": [250.0, 260]}, ["p1", "p1"]), "twice"),
         ({"a": [250.0]}, "only for cycles"),
     ],

@@ -32,3 +32,19 @@ def answer():
         assert (
             python("import outer; print(outer.answer())", PYTHONPATH=str(tmp_path)) == value + "\n"
         )
+
+
+@pytest.mark.slow
+def test_an_emptied_cache_or_a_full_disk_costs_only_time(tmp_path):
+    (tmp_path / "kernel.py").write_text("""
+from ernbench.geometry.compiling import compiler
+@compiler()
+def answer():
+    return 7
+""")
+    code = "import kernel; print(kernel.answer(), sum(kernel.answer.stats.cache_hits.values()))"
+    full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)); "
+    where = {"PYTHONPATH": str(tmp_path), "NUMBA_CACHE_DIR": str(tmp_path)}
+    assert [python(start + code, **where) for start in (full, "")] == ["7 0\n"] * 2
+    next(tmp_path.rglob("*.nbi")).write_bytes(b"")
+    assert [python(code, **where) for _ in range(2)] == ["7 0\n", "7 1\n"]

@@ -35,3 +35,18 @@ def test_the_archives_own_formats(tmp_path):
             tmp_path, f"% a note\n@relation r\n{declared}@data\n% another\n{row}\n", "x.arff"
         )
         assert np.array(table).tolist() == [[1, 2]] and len(table.labels) == labels
+
+
+def test_a_numeric_id_is_no_sample_and_a_line_may_end_in_a_colon(tmp_path):
+    declared = "".join(f"@attribute {name} numeric\n" for name in ("id", "age", "t1", "t2"))
+    table = read(tmp_path, f"@relation r\n{declared}@data\n7,30,1,2\n9,41,4,3\n", "x.arff")
+    assert np.array(table).tolist() == [[1, 2], [4, 3]] and table.ids == ["7", "9"]
+    table = read(tmp_path, "@targetlabel false\n@data\n1,2:\n4,3:\n", "x.ts")
+    assert np.array(table).tolist() == [[1, 2], [4, 3]]
+
+
+@pytest.mark.parametrize("text", [
+    "0 0.5 1 1.5 2\n1.5 3 1 0 2\n2.5 1 4 0 1\n", "0 1 2 3 4\n5 3 1 0 2\n5 1 4 0 1\n",
+])  # fmt: skip
+def test_a_name_decides_nothing_against_the_content(tmp_path, text):
+    assert read(tmp_path, text, "walk_TEST.txt").X.shape == (2, 5)

@@ -50,7 +50,9 @@ def test_the_command_reads_files_as_they_are_saved(cli, warps, marks):
         (FRAME[:4].to_csv(), SAVED_MARKS["bare"], "warps.csv: 6 curves of 41 samples need"),
         (FRAME[:5].to_csv(), SAVED_MARKS["bare"], "warps.csv"),
         (SAVED_WARPS["rows"].replace("s3", "z"), SAVED_MARKS["bare"], "no row for the curve 's3'"),
-        (SAVED_WARPS["rows"], MARKED[:5].to_csv(), "marks.csv: It has 5 rows"),
+        (SAVED_WARPS["rows"], MARKED[:5].to_csv(), "marks.csv: There is no row for the curve 's5'"),
+        (SAVED_WARPS["rows"], MARKED[:5].to_csv(index=False), "marks.csv: It has 5 rows"),
+        (SAVED_WARPS["rows"], MARKED.to_csv().replace("s3", "s33"), "No curve has the id s33"),
     ],
 )
 def test_the_command_names_the_file_that_does_not_fit(cli, warps, marks, message):

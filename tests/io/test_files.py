@@ -8,11 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import ernbench
 from ernbench.curves.validation import as_curves
 from ernbench.support import InputError
 from tests.savings import saved
-from tests.sheets import COLUMNS, ROWS, answers, read
+from tests.sheets import COLUMNS, ROWS, read, readings
 
 
 @pytest.mark.parametrize(("text", "message"), [
@@ -36,20 +35,11 @@ def test_a_cut_off_archive_file_is_refused(tmp_path):
         read(tmp_path, "1\t0.5\t1\t2\n2\t3\t1", "X_TEST.tsv")
 
 
-def readings(path, **options):
-    """The curves; or where it asks, those under every answer."""
-    try:
-        return [as_curves(ernbench.read(path, **options)).values[:, 0]]
-    except InputError as error:
-        further = [answer for answer in answers(str(error)) if not answer.keys() & options.keys()]
-        assert further or options, error
-        return [X for answer in further for X in readings(path, **options, **answer)]
-
-
 def is_read_back(seed):
     with tempfile.TemporaryDirectory() as folder:
         X, path = saved(seed, Path(folder))
-        return any(curves.shape == X.shape and np.allclose(curves, X) for curves in readings(path))
+        found = [as_curves(table).values[:, 0] for table in readings(path)]
+        return any(curves.shape == X.shape and np.allclose(curves, X) for curves in found)
 
 
 @pytest.mark.slow
@@ -64,7 +54,8 @@ def test_an_option_is_obeyed_or_refused(tmp_path):
     assert read(tmp_path, text, value=["1", "2"]).X.tolist() == [[6, 8], [3, 2]]
     assert read(tmp_path, text, id=["id", "day"]).ids == ["a/1", "a/2"]
     for options, message in [
-        ({"layout": "rows", "time": "day"}, "--time does not go"),
+        ({"layout": "rows", "time": "day"}, "only the first row"),
+        ({"drop": "nobody"}, "Unknown row or column 'nobody'"),
         ({"idd": "id"}, "Did you mean 'id'"),
         ({"sheet": "one"}, "for a workbook"),
     ]:

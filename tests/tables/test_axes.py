@@ -5,25 +5,8 @@ import pandas as pd
 import pytest
 
 import ernbench
-from ernbench.curves.validation import as_curves
 from ernbench.support import InputError
-from tests.sheets import peaks, read
-
-
-@pytest.mark.parametrize("dates", [
-    ["2024-01-30", "2024-01-31", "2024-02-02"], ["30/01/2024", "31/01/2024", "02/02/2024"],
-    ["1/30/2024", "1/31/2024", "2/2/2024"], ["30.01.2024", "31.01.2024", "02.02.2024"],
-    ["30 Jan 2024", "31 Jan 2024", "2 Feb 2024"],
-])  # fmt: skip
-def test_date_spellings(tmp_path, dates):
-    text = "Date,a,b\n" + "".join(f"{day},{k},{k % 2}\n" for k, day in enumerate(dates))
-    assert np.diff(read(tmp_path, text).times).tolist() == [86_400, 2 * 86_400]
-
-
-def test_a_night_stays_in_order(tmp_path):
-    rows = (f"{who},{hour:02}:00,{k}\n" for who in "ab" for k, hour in enumerate([22, 23, 0, 1, 2]))
-    curves = as_curves(read(tmp_path, "id,time,value\n" + "".join(rows)))
-    assert curves.values[0, 0].tolist() == [0, 1, 2, 3, 4] and set(np.diff(curves.times)) == {3600}
+from tests.sheets import peaks
 
 
 def test_dates_stay_dates_and_a_shift_needs_a_unit(cli):
