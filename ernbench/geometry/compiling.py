@@ -26,23 +26,29 @@ class _ForgivingCache(FunctionCache):
             super().save_overload(sig, data)
 
 
-def compiler(sources: Iterable[Path] = (), fast: bool = False) -> Callable[[Any], Any]:
+def compiler(
+    sources: Iterable[Path] = (), fast: bool = False, inner: bool = False
+) -> Callable[[Any], Any]:
     """A decorator for kernels that release the GIL.
 
     Numba notices an edit to a kernel's own file, and to no other. Name as `sources` the other
     files whose code ends up in the kernels, and an edit to those compiles them again too.
     A `fast` kernel may reorder its sums, which lets them use vector instructions.
+    An `inner` one is called only by other kernels, and neither makes nor returns an array. It
+    needs no wrapper for Python and counts no references, so it compiles and runs faster.
     """
     text = b"".join(path.read_bytes() for path in sorted(sources))
     version = hashlib.sha256(text).hexdigest()[:8]
     reordering = {"reassoc", "contract", "nsz", "arcp", "nnan"} if fast else False
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": reordering}
 
+    options |= {"no_cfunc_wrapper": True, "no_cpython_wrapper": inner, "_nrt": not inner}
+
     def compiled(function: Any) -> Any:
         function.__qualname__ += f"_{version}"  # Numba names its cache files after this
         kernel = njit(function, **options)
         with suppress(RuntimeError):  # no folder can be written to, so each process compiles
-            kernel._cache = _ForgivingCache(function)
+            kernel._cache = kernel._cache if inner else _ForgivingCache(function)
         return kernel
 
     return compiled

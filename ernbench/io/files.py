@@ -17,7 +17,7 @@ from ernbench.io.archives import read_arff, read_ts
 from ernbench.io.arrays import read_arrays
 from ernbench.io.text import frame_of
 from ernbench.support import InputError, naming, unknown
-from ernbench.tables.axes import direction, is_even
+from ernbench.tables.axes import is_even
 from ernbench.tables.frames import read_frame, table_of
 from ernbench.tables.numbers import numbers
 from ernbench.tables.reading import Question, Reading, settled
@@ -176,7 +176,7 @@ def _is_archive_file(path: Path, reading: Reading) -> bool:
     text = _text(path, reading, 1 << 22).rstrip()
     first, *rest = cells = re.findall(r"^ *([^\s,]*)", text, re.MULTILINE)
     labels, top = numbers(cells)[0], numbers(re.findall(r"[^\s,]+", text.partition("\n")[0]))[0]
-    has_times = is_even(top) or (len(labels) > 2 and direction(labels))
+    has_times = is_even(top) or (is_even(labels) and not labels[0])
     return bool(first) and (first in rest or not (labels % 1).any()) and not has_times
 
 

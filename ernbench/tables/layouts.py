@@ -126,8 +126,9 @@ def _without_names_or_times(sheet: Sheet) -> bool:
         could_be_ids = sheet.is_whole(first) and (sheet.header or abs(values[1] - values[0]) == 1)
         if not could_be_ids and (is_even(values) or not sheet.names[first]):
             return False
-    if sheet.is_whole(first) and sheet.repeats(first):
-        answers |= in_layouts("long") if sheet.has_header else in_layouts("long", "labelled")
+    if sheet.is_whole(first):
+        answers |= in_layouts("long") if sheet.repeats(first) else {}
+        answers |= {} if sheet.has_header else in_layouts("labelled")
     raise Question("The curves could be the rows or the columns.", answers)
 
 

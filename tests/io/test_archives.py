@@ -50,3 +50,8 @@ def test_a_numeric_id_is_no_sample_and_a_line_may_end_in_a_colon(tmp_path):
 ])  # fmt: skip
 def test_a_name_decides_nothing_against_the_content(tmp_path, text):
     assert read(tmp_path, text, "walk_TEST.txt").X.shape == (2, 5)
+
+
+def test_each_curve_may_have_a_class_of_its_own(tmp_path):
+    table = read(tmp_path, "1\t4\t0.5\t2\n2\t3\t1\t0\n3\t1\t5\t2\n", "X_TRAIN.tsv")
+    assert table.labels["label"] == ["1", "2", "3"]

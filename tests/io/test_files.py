@@ -27,6 +27,7 @@ def test_bad_tables_name_the_file_and_the_cause(tmp_path, text, message):
 
 def test_an_archive_file_may_start_with_a_gap_and_a_table_may_have_its_name(tmp_path):
     assert read(tmp_path, "1\tNaN\t1\t2\n1\t3\t1\t0\n", "X_TEST.tsv").labels["label"] == ["1", "1"]
+    assert len(read(tmp_path, "1" + "\tNaN" * 50 + "\t1\t2\n1" + "\t3" * 52, "X_TEST.tsv")) == 2
     assert read(tmp_path, ROWS.replace("id", "subject"), "gait_TEST.txt").ids == ["a", "b", "c"]
 
 

@@ -8,15 +8,18 @@ f are seen at point s with the likelihood (1 + d/4)⁻², a Student's t, where
 `tests/oracles.py` has the same sums as dense matrix products.
 """
 
+from typing import Any
+
 import numpy as np
 
-from ernbench.methods.elastic.filters import compiled
+from ernbench.methods.elastic.filters import compiled, inner
+from ernbench.methods.elastic.strips import STRIP, least, load, store, total
 
-BAND = 32  # points; also about the cells of the coarsest grid
+BAND = STRIP  # points; also about the cells of the coarsest grid
+MOST_STEPS = 7  # from 0 to 6 points; steeper warps come from leaps, and from the mixed model
 _ANYWHERE = 1e-120  # the chance of a leap, which lets a path keep to any bounds
 
 
-@compiled
 def posterior(
     values: np.ndarray,
     weights: np.ndarray,
@@ -36,30 +39,60 @@ def posterior(
 
     Args:
         values, weights, cells: see `Features`.
-        means: (n or 1, features, points).
+        means: (n or 1, features, points). Like `precision` and `cost`, it must reach to the end
+            of the last whole strip of each band.
         band: (4, n, rows). A row's band starts at the first of these points, which never falls,
             and is `width` long. A path keeps from the second to the third. The fourth is the guide.
         at_ends: (n, 2, width), the prior on the points of the first and of the last row.
         one_mode: use only the paths that stop at the likeliest point.
         has_guide: the guide is near enough to tell which of a curve's features are unsound.
     """
-    n, _, most = values.shape
-    places, variances, evidence = np.zeros((n, most)), np.zeros((n, most)), np.zeros(n)
-    likelihood, forward = np.empty((most, width), np.float32), np.empty((most, width))
-    for i in range(n):
-        rows, mean, trusted = cells[i] + 1, means[i % len(means)], weights[i].copy()
-        if has_guide:
-            _discount(trusted, values[i], mean, precision, caps, band[3, i, :rows])
-        own = likelihood[:rows]
-        _emit(values[i], trusted, weights[i, -1], mean, precision, cost, caps, band[:, i], own)
-        own[0] *= at_ends[i, 0]
-        own[-1] *= at_ends[i, 1]
-        evidence[i] = _forward(own, band[0, i], steps, forward)
-        _backward(own, band[0, i], steps, forward, one_mode, places[i], variances[i])
-    return places, variances, evidence
+    (n, _, rows), padded = values.shape, in_strips(width)
+    at_ends = np.pad(at_ends, [(0, 0), (0, 0), (0, padded - width)]) if padded > width else at_ends
+    found, evidence = np.zeros((2, n, rows)), np.zeros(n)
+    work: Any = np.empty((rows, padded), np.float32), np.empty((rows, padded))
+    work += np.zeros((2, 3 * (padded + MOST_STEPS))), np.arange(padded, dtype=float)
+    trusted = weights.copy() if has_guide else weights
+    seen, tables = (values, weights, trusted, cells), (means, precision, cost, caps)
+    chances = (*steps.tolist(), *[0.0] * (MOST_STEPS - len(steps)))
+    _posterior(seen, tables, band, chances, at_ends, one_mode, has_guide, work, found, evidence)
+    return found[0], found[1], evidence
+
+
+def in_strips(width: int) -> int:
+    return -(-width // STRIP) * STRIP
 
 
 @compiled
+def _posterior(
+    seen: Any,
+    tables: Any,
+    band: np.ndarray,
+    steps: Any,
+    at_ends: np.ndarray,
+    one_mode: bool,
+    has_guide: bool,
+    work: Any,
+    found: np.ndarray,
+    evidence: np.ndarray,
+) -> None:
+    (values, weights, trusted, cells), (means, precision, cost, caps) = seen, tables
+    likelihood, forward, padded, points = work
+    for i in range(len(values)):
+        rows, mean = cells[i] + 1, means[i % len(means)]
+        if has_guide:
+            _discount(trusted[i], values[i], mean, precision, caps, band[3, i, :rows])
+        own, first = likelihood[:rows], band[0, i]
+        bounds = first, band[1, i], band[2, i]
+        _emit(values[i], trusted[i], weights[i, -1], mean, precision, cost, caps, bounds, own)
+        for s in range(own.shape[1]):
+            own[0, s] *= at_ends[i, 0, s]
+            own[rows - 1, s] *= at_ends[i, 1, s]
+        evidence[i] = _forward(own, first, steps, padded[0], forward)
+        _backward(own, first, steps, forward, one_mode, padded[1], points, found[0, i], found[1, i])
+
+
+@inner
 def _discount(
     weights: np.ndarray,
     values: np.ndarray,
@@ -70,24 +103,24 @@ def _discount(
 ) -> None:
     """Lower the weights where one feature misses the template for long while another fits, as the
     value does on a drifting baseline."""
-    fits = np.empty(len(values), np.float32)
     for first in range(0, len(guide), BAND):
-        rows = range(first, min(first + BAND, len(guide)))
+        rows, best = range(np.uint64(first), np.uint64(min(first + BAND, len(guide)))), 0.0
         for k in range(len(values)):
-            misfit = 0.0
+            misfit, cap = np.float32(0), caps[k]
             for j in rows:
-                misfit += min(
-                    precision[k, guide[j]] * (values[k, j] - mean[k, guide[j]]) ** 2, caps[k]
-                )
-            fits[k] = 1.001 - misfit / (caps[k] * len(rows) + 1e-30)
-        best = fits.max()
+                point = np.uint64(guide[j])
+                misfit += min(precision[k, point] * (values[k, j] - mean[k, point]) ** 2, cap)
+            fit = 1.001 - misfit / (cap * min(BAND, len(guide) - first) + 1e-30)
+            best, share = max(best, fit), np.float32(fit**4)
+            for j in rows:
+                weights[k, j] *= share
+        share = np.float32(1 / best**4)
         for k in range(len(values)):
-            share = (fits[k] / best) ** 4
             for j in rows:
                 weights[k, j] *= share
 
 
-@compiled
+@inner
 def _emit(
     values: np.ndarray,
     weights: np.ndarray,
@@ -96,80 +129,93 @@ def _emit(
     precision: np.ndarray,
     cost: np.ndarray,
     caps: np.ndarray,
-    band: np.ndarray,
+    bounds: Any,
     likelihood: np.ndarray,
 ) -> None:
-    one, width = np.float32(1), np.uint64(likelihood.shape[1])
-    for j in range(len(likelihood)):
-        first, seen = np.uint64(band[0, j]), observed[j]
-        for s in range(width):
-            likelihood[j, s] = seen * cost[first + s]
-        for k in range(len(values)):
-            value, weight, cap = values[k, j], weights[k, j], caps[k]
-            for s in range(width):
-                gap = value - mean[k, first + s]
-                likelihood[j, s] += weight * min(precision[k, first + s] * gap * gap, cap)
-        low, high = band[1, j] - band[0, j], band[2, j] - band[0, j]
-        for s in range(likelihood.shape[1]):
-            chance = one / (one + min(likelihood[j, s] / np.float32(4), np.float32(1e9)))
-            likelihood[j, s] = chance * chance if low <= s <= high else np.float32(0)
-
-
-@compiled
-def _forward(
-    likelihood: np.ndarray, first: np.ndarray, steps: np.ndarray, out: np.ndarray
-) -> float:
-    """Each row's chances given the rows so far, but for a factor. Returns the log-likelihood."""
-    rows, width = len(likelihood), np.uint64(likelihood.shape[1])
-    margin = likelihood.shape[1] + len(steps)
-    before, evidence, product, total = np.zeros(3 * margin), 0.0, 1.0, 1.0
+    (rows, width), (first, low, high) = likelihood.shape, bounds
     for j in range(rows):
-        for s in range(width):
-            out[j, s] = _ANYWHERE * total if j else 1.0
-        for k in range(len(steps) if j else 0):
-            source, chance = np.uint64(margin + min(first[j] - first[j - 1], margin) - k), steps[k]
-            for s in range(width):
-                out[j, s] += chance * before[source + s]
-        scale, total = 1 / total, 0.0
-        for s in range(width):
-            out[j, s] = before[np.uint64(margin) + s] = out[j, s] * likelihood[j, s] * scale
-            total += out[j, s]
-        product *= total
+        for s in range(0, width, STRIP):
+            point = first[j] + s
+            misfit = observed[j] * load(cost, point)
+            for k in range(len(values)):
+                gap = values[k, j] - load(mean, point)
+                misfit = misfit + weights[k, j] * least(load(precision, point) * gap * gap, caps[k])
+                point += len(cost)
+            root = 1 + least(misfit * 0.25, 1e9)
+            store(likelihood, j * width + s, 1 / (root * root))
+        for s in range(low[j] - first[j]):
+            likelihood[j, s] = 0
+        for s in range(high[j] - first[j] + 1, width):
+            likelihood[j, s] = 0
+
+
+@inner
+def _forward(
+    likelihood: np.ndarray, first: np.ndarray, steps: Any, before: np.ndarray, out: np.ndarray
+) -> float:
+    """Each row's chances given the rows so far, but for a factor. Returns the log-likelihood.
+
+    `before` holds the previous row in its middle third, between zeros.
+    """
+    (rows, width), margin = likelihood.shape, len(before) // 3
+    evidence, product, mass = 0.0, 1.0, 1.0
+    for j in range(rows):
+        source = margin + (min(first[j] - first[j - 1], margin) if j else 0)
+        scale, leap, mass = 1 / mass if j else 0.0, _ANYWHERE if j else 1.0, 0.0
+        for s in range(0, width, STRIP):
+            chances = steps[0] * load(before, source + s)
+            for k in range(1, MOST_STEPS):
+                chances = chances + steps[k] * load(before, source + s - k)
+            chances = (chances * scale + leap) * load(likelihood, j * width + s)
+            store(out, j * width + s, chances)
+            mass += total(chances)
+        for s in range(0, width, STRIP):
+            store(before, margin + s, load(out, j * width + s))
+        product *= mass
         if product < 1e-100:  # a logarithm for every row would take longer than all else
             evidence, product = evidence + np.log(product), 1.0
     return evidence + np.log(product)
 
 
-@compiled
+@inner
 def _backward(
     likelihood: np.ndarray,
     first: np.ndarray,
-    steps: np.ndarray,
+    steps: Any,
     forward: np.ndarray,
     one_mode: bool,
+    after: np.ndarray,
+    points: np.ndarray,
     places: np.ndarray,
     variances: np.ndarray,
 ) -> None:
-    rows, width = len(likelihood), np.uint64(likelihood.shape[1])
-    margin, points = likelihood.shape[1] + len(steps), np.arange(likelihood.shape[1]) * 1.0
-    after, backward = np.zeros(3 * margin), np.zeros(len(points)) + (not one_mode)
-    backward[forward[rows - 1].argmax()] = 1.0
+    """`after` is like `before` in `_forward`. Each row of `forward` is overwritten once it is used."""
+    (rows, width), margin = likelihood.shape, len(after) // 3
+    likeliest, scale = 0, 1.0
+    for s in range(width):
+        likeliest = s if forward[rows - 1, s] > forward[rows - 1, likeliest] else likeliest
+    for s in range(width):
+        after[margin + s] = s == likeliest or not one_mode
     for j in range(rows - 1, -1, -1):
-        mass = centre = square = total = 0.0
-        for s in range(width):
-            chance = forward[j, s] * backward[s]
-            mass += chance
-            centre += chance * points[s]
-            square += chance * points[s] * points[s]
-            after[np.uint64(margin) + s] = backward[s] * likelihood[j, s]
-            total += backward[s] * likelihood[j, s]
-            backward[s] = _ANYWHERE
-        places[j] = first[j] + centre / mass
-        variances[j] = max(square / mass - (centre / mass) ** 2, 0.0)
-        for k in range(len(steps) if j else 0):
-            source, chance = (
-                np.uint64(margin - min(first[j] - first[j - 1], margin) + k),
-                steps[k] / total,
-            )
-            for s in range(width):
-                backward[s] += chance * after[source + s]
+        is_last = j == rows - 1
+        source = margin - (0 if is_last else min(first[j + 1] - first[j], margin))
+        mass = centre = square = onward = 0.0
+        for s in range(0, width, STRIP):
+            backward = load(after, source + s)
+            if not is_last:
+                backward = steps[0] * backward
+                for k in range(1, MOST_STEPS):
+                    backward = backward + steps[k] * load(after, source + s + k)
+                backward = backward * scale + _ANYWHERE
+            chances = load(forward, j * width + s) * backward
+            backward = backward * load(likelihood, j * width + s)
+            store(forward, j * width + s, backward)
+            onward += total(backward)
+            mass += total(chances)
+            chances = chances * load(points, s)
+            centre += total(chances)
+            square += total(chances * load(points, s))
+        for s in range(0, width, STRIP):
+            store(after, margin + s, load(forward, j * width + s))
+        scale, mean = 1 / onward, centre / mass
+        places[j], variances[j] = first[j] + mean, max(square / mass - mean * mean, 0.0)

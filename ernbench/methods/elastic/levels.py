@@ -38,7 +38,11 @@ def estimate(
 
     `given` are the features of the user's template. A guess is for curves that may lie anywhere.
     """
-    values, weights = _warped(*seen, ends.inside(warps), ends.observed(warps))
+    values, weights = out = np.empty((2, *seen.values.shape[:2], warps.shape[1]), np.float32)
+    places = ends.inside(warps) * seen.cells[:, None]
+    rows = np.minimum(places.astype(int), seen.cells[:, None] - 1)
+    shares, is_inside = (places - rows).astype(np.float32), ends.observed(warps)
+    _warp(seen.values, seen.weights, rows.astype(np.uint32), shares, is_inside, out)
     length, counts = values.shape[2], weights.sum(axis=0) + 1e-6
     in_all = counts.sum(axis=1, keepdims=True)
     centre = np.einsum("nks,nks->k", values, weights)[:, None] / in_all
@@ -120,22 +124,22 @@ def _likeness(values: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def _warped(
-    values: np.ndarray, weights: np.ndarray, cells: np.ndarray, at: np.ndarray, inside: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    n, count, _ = values.shape
-    out = np.zeros((2, n, count, at.shape[1]), np.float32)
-    for i in range(n):
-        rows = np.minimum((at[i] * cells[i]).astype(np.uint64), np.uint64(cells[i] - 1))
-        shares = (at[i] * cells[i] - rows).astype(np.float32)
-        for k in range(count):
-            value, weight = values[i, k], weights[i, k]
-            for s in range(len(rows)):
-                j, share = rows[s], shares[s]
-                after = j + np.uint64(1)
+def _warp(
+    values: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    shares: np.ndarray,
+    is_inside: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """The values and their weights, at these shares of the way from each row to the next."""
+    for i in range(len(values)):
+        for k in range(values.shape[1]):
+            value, weight, sums, counts = values[i, k], weights[i, k], out[0, i, k], out[1, i, k]
+            for s in range(rows.shape[1]):
+                j, after, share = rows[i, s], rows[i, s] + np.uint32(1), shares[i, s]
                 below, above = (np.float32(1) - share) * weight[j], share * weight[after]
-                out[0, i, k, s] = (below * value[j] + above * value[after]) / (
-                    below + above + np.float32(1e-9)
-                )
-                out[1, i, k, s] = (below + above) * inside[i, s]
-    return out[0], out[1]
+                sums[s], counts[s] = below * value[j] + above * value[after], below + above
+            for s in range(rows.shape[1]):
+                sums[s] /= counts[s] + np.float32(1e-9)
+                counts[s] *= is_inside[i, s]

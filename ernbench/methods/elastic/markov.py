@@ -13,7 +13,7 @@ from ernbench.geometry.karcher import warn_unconverged
 from ernbench.geometry.warps import identity, resample, unframed
 from ernbench.methods.elastic import lattice
 from ernbench.methods.elastic.features import Features, features
-from ernbench.methods.elastic.filters import compiled, inverses
+from ernbench.methods.elastic.filters import compiled, inverses, invert
 from ernbench.methods.elastic.lattice import BAND
 from ernbench.methods.elastic.levels import Level, estimate
 from ernbench.methods.elastic.limits import Limits
@@ -155,7 +155,7 @@ def _paths(
     wraps, last = ends.wraps_round, (np.arange(n), seen.cells)
 
     def points(warps: np.ndarray) -> np.ndarray:
-        return cells * inverses(np.ascontiguousarray(warps), seen.cells, rows, wraps)
+        return cells * inverses(warps, seen.cells, rows, wraps)
 
     home, width = points(samples.home), BAND
     if is_placing or limits.is_exact:
@@ -169,8 +169,9 @@ def _paths(
     low, high = limits.bounds(samples, cells, points)
     if wraps and not is_placing:  # the band must not hold the same path twice
         low, high = np.maximum(low, guide - cells // 3), np.minimum(high, guide + cells // 3)
-    band = np.array([start, np.minimum(low, high), high, guide]).clip(start, start + width - 1)
-    columns = np.arange(least, start.max() + width)
+    band = np.array([start, np.minimum(low, high), high, guide], int)
+    band = np.minimum(np.maximum(band, start), start + (width - 1)) - least
+    columns = np.arange(least, start.max() + lattice.in_strips(width))
     columns = columns % cells if wraps else columns.clip(0, cells)
     tables = (part.take(columns, axis=-1) for part in (means, level.precision, level.cost))
 
@@ -186,11 +187,12 @@ def _paths(
         at_ends = (1 + off) ** -3 + _CUT / (1 + off) ** [[1.0], [0.5]]
 
     variance = level.looseness / (1 + limits.penalty / 16)
-    chain = band.astype(int) - least, width, _steps(variance, limits.max_step), at_ends
+    chain = band, width, _steps(variance, limits.max_step), at_ends
     places, variances, evidence = lattice.posterior(
         *seen, *tables, level.caps, *chain, is_placing, cells > 2 * BAND * (1 + ends.may_move)
     )
-    warps, spread = _as_warps((places + least) / cells, variances, seen.cells, cells + 1, wraps)
+    warps, spread = both = np.empty((2, n, cells + 1))
+    _as_warps((places + least) / cells, variances, seen.cells, wraps, both)
     warps = samples.unless_lost(warps)
     if not ends.may_move:
         warps[:, 0], warps[:, -1] = 0.0, 1.0
@@ -202,7 +204,7 @@ def _paths(
 
 def _steps(variance: float, most: int) -> np.ndarray:
     """The chances of moving on by 0 to `most` points, with a mean of 1 and this variance."""
-    beyond = np.arange(1, min(most, 6))  # steeper warps come from leaps, and from the mixed model
+    beyond = np.arange(1, min(most, lattice.MOST_STEPS - 1))
     tail = _TAIL**beyond
     tail *= variance / max(float(tail @ (beyond + beyond**2)), 1e-9)
     return np.r_[tail @ beyond, 1 - tail @ (1 + beyond), tail]
@@ -210,19 +212,21 @@ def _steps(variance: float, most: int) -> np.ndarray:
 
 @compiled
 def _as_warps(
-    places: np.ndarray, variances: np.ndarray, cells: np.ndarray, length: int, wraps: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """From each row's place, the time of each point of the template, and its row's variance."""
-    warps, spread = np.empty((len(places), length)), np.empty((len(places), length))
+    places: np.ndarray, variances: np.ndarray, cells: np.ndarray, wraps: bool, out: np.ndarray
+) -> None:
+    """From each row's place, which is overwritten, to `out`: the time of each point of the
+    template, and its row's variance."""
+    length = out.shape[2]
     for i in range(len(places)):
-        rows = cells[i] + 1
-        own = places[i : i + 1, :rows].copy()
-        excess = own[0, -1] - own[0, 0] - 1 if wraps else 0.0
-        for j in range(rows):
-            own[0, j] -= excess * (j / cells[i] - 0.5)
-            own[0, j] = max(own[0, j], own[0, j - 1] + 1e-3 / length) if j else own[0, j]
-        warps[i] = inverses(own, np.full(1, length - 1), length, wraps)[0]
+        own, warp, spread = places[i, : cells[i] + 1], out[0, i], out[1, i]
+        excess = own[-1] - own[0] - 1 if wraps else 0.0
+        for j in range(len(own)):
+            own[j] -= excess * (j / cells[i] - 0.5)
+            own[j] = max(own[j], own[j - 1] + 1e-3 / length) if j else own[j]
         for s in range(length):
-            time = warps[i, s] % 1 if wraps else min(max(warps[i, s], 0.0), 1.0)
-            spread[i, s] = variances[i, round(time * cells[i])]
-    return warps, spread
+            warp[s] = s / (length - 1)
+        invert(own, warp, warp, wraps)
+        for s in range(length):
+            warp[s] /= cells[i]
+            time = warp[s] - np.floor(warp[s]) if wraps else min(max(warp[s], 0.0), 1.0)
+            spread[s] = variances[i, np.uint64(time * cells[i] + 0.5)]

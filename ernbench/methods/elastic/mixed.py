@@ -135,7 +135,7 @@ class Regression:
 
     def agreement(self, template: np.ndarray, relevance: Any = 1.0) -> np.ndarray:
         """(2, n): each curve's correlation with the template, and its slope on it."""
-        products = residuals.products(*self._series(), template) * relevance
+        products = residuals.products(self._series(), template) * relevance
         own, shared, other = products.sum(axis=2) + 1e-12
         slopes = shared / other / self.samples.scales
         return self.signs * np.array([shared / np.sqrt(own * other), slopes])
@@ -153,15 +153,16 @@ class Regression:
             self.signs = 1 - 2.0 * (is_inverted ^ (template is None and is_inverted.mean() > 0.5))
             self.samples = samples.multiplied(self.signs)
 
-    def _series(self) -> tuple[Any, ...]:
+    def _series(self) -> residuals.Warped:
         samples = self.samples
         warps = np.ascontiguousarray(self.posterior.warps)
-        return samples.times, samples.values, samples.starts, warps, samples.ends.wraps_round
+        series = samples.times, samples.values, samples.starts
+        return residuals.Warped(*series, warps, samples.ends.wraps_round)
 
     def _template(self, template: np.ndarray) -> np.ndarray:
         """A step toward the least-squares template, less what a Wiener filter takes for noise."""
         signs = 1 - 2.0 * (self.samples.sizes.argsort(kind="stable").argsort() % 2)
-        sums = self.samples.ends.folded(residuals.template_sums(*self._series(), template, signs))
+        sums = self.samples.ends.folded(residuals.template_sums(self._series(), template, signs))
         count = _bands(self.length)
         radii = 2 << np.arange(count)
         steps = np.zeros(1)
@@ -192,7 +193,7 @@ class Regression:
         shares, now = _shares(model.noise.shape[1]), self.posterior
         tables = model.template, shares / model.noise, (shares * np.log(model.noise)).sum(axis=1)
         information, gradient, self.logs, believed = residuals.likelihood(
-            *self._series(), self.gains, *tables, now.variances, squares
+            self._series(), self.gains, *tables, now.variances, squares
         )
         self.information = model.trust * information
         self.pull = model.trust * (information * now.warps - gradient)

@@ -11,12 +11,12 @@ keeps it.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ernbench.geometry.ends import Ends
-from ernbench.methods.elastic.filters import FREEDOM, compiled
+from ernbench.methods.elastic.filters import FREEDOM, compiled, inner
 
 _FIRMNESS = 4.0  # a rule is broken only where the curve misses it by several standard errors
 _NEARLY = 0.001  # of the window: how well a rule holds, where it does
@@ -65,9 +65,12 @@ class Prior:
         """
         scales = before.scales / (before.warps[:, -1] - before.warps[:, 0]) ** 2
         added = resistance * information.mean(axis=1)
-        warps, variances, rules, complexity, energy, freedom = _posteriors(
-            information, pull, self.weights, scales, added, before.slack, wanted
-        )
+        n, knots = information.shape
+        (warps, variances), (energy, freedom) = np.empty((2, n, knots)), np.zeros((2, n, 2))
+        rules, complexity = np.empty((n, 3)), np.empty(n)
+        found = warps, variances, rules, complexity, energy, freedom
+        prior = self.weights, scales, added, before.slack, wanted
+        _posteriors(information, pull, prior, np.zeros((10, knots + 2)), found)
         slack = _are_soft(ends) * (rules / _FIRMNESS + _NEARLY**2)
         scales = (FREEDOM + freedom.sum(axis=1)) / (FREEDOM + energy.sum(axis=1) / before.scales)
         energy = scales / before.scales @ energy
@@ -88,34 +91,29 @@ def _are_soft(ends: Ends) -> np.ndarray:
 
 @compiled
 def _posteriors(
-    information: np.ndarray,
-    pull: np.ndarray,
-    weights: np.ndarray,
-    scales: np.ndarray,
-    added: np.ndarray,
-    slack: np.ndarray,
-    wanted: np.ndarray,
-) -> tuple[np.ndarray, ...]:
+    information: np.ndarray, pull: np.ndarray, prior: Any, work: np.ndarray, found: Any
+) -> None:
     """δ is solved for under the pull and under a change of each end, which leaves two equations
     for the ends (a Schur complement)."""
     n, knots = information.shape
-    warps, variances, rules = np.empty((n, knots)), np.empty((n, knots)), np.empty((n, 3))
-    energy, freedom, complexity = np.zeros((n, 2)), np.zeros((n, 2)), np.zeros(n)
-    along = np.arange(knots) / (knots - 1)
-    sides, inverse = np.zeros((3, knots + 2)), np.zeros((3, knots + 2))
-    log_prior = _solve(weights[0], weights[1], np.zeros(knots), sides, inverse)
-    usual = weights * _traces(inverse)
+    weights, scales, added, slack, wanted = prior
+    warps, variances, rules, complexity, energy, freedom = found
+    sides, inverse, factors, along = work[:3], work[3:6], work[6:9], work[9, :knots]
+    log_prior = _solve(weights[0], weights[1], along, sides, inverse, factors)  # all zeros so far
+    usual = _traces(inverse)
+    for k in range(knots):
+        along[k] = k / (knots - 1)
     for i in range(n):
-        own = scales[i] * weights
-        own[0] += added[i]
+        own = scales[i] * weights[0] + added[i], scales[i] * weights[1]
         for k in range(knots):
             sides[0, k], sides[1, k] = (
                 information[i, k] * (1 - along[k]),
                 information[i, k] * along[k],
             )
             sides[2, k] = pull[i, k]
-        log_posterior = _solve(own[0], own[1], information[i], sides, inverse)
-        freedom[i] = np.maximum(usual - own * _traces(inverse), 0.0)
+        log_posterior = _solve(own[0], own[1], information[i], sides, inverse, factors)
+        for part, trace in enumerate(_traces(inverse)):
+            freedom[i, part] = max(weights[part] * usual[part] - own[part] * trace, 0.0)
         w0, w1, w2 = 1 / (slack[i, 0] + 1e-16), 1 / (slack[i, 1] + 1e-16), 1 / (slack[i, 2] + 1e-16)
         aa = ab = bb = toward_a = toward_b = 0.0
         for k in range(knots):  # what is left of a change at each end, once δ has made up for it
@@ -133,63 +131,82 @@ def _posteriors(
         ca, cav, cv = pv / determinant, -pav / determinant, pa / determinant
         a, v = ca * ta + cav * tv, cav * ta + cv * tv
         errors = a - wanted[i, 0], a + v - wanted[i, 1], v - wanted[i, 2]
-        rules[i] = errors[0] ** 2 + ca, errors[1] ** 2 + ca + 2 * cav + cv, errors[2] ** 2 + cv
+        for rule, variance in enumerate((ca, ca + 2 * cav + cv, cv)):
+            rules[i, rule] = errors[rule] ** 2 + variance
         delta = sides[2]
         for k in range(knots):
             delta[k] -= a * sides[0, k] + (a + v) * sides[1, k]
             by_a, by_v = 1 - sides[0, k] - sides[1, k], along[k] - sides[1, k]
             warps[i, k] = a + v * along[k] + delta[k]
             variances[i, k] = inverse[0, k] + by_a * (ca * by_a + 2 * cav * by_v) + cv * by_v**2
-        for k in range(knots - 1):
-            energy[i, 0] += own[0] * (delta[k + 1] - delta[k]) ** 2
-            energy[i, 1] += own[1] * (delta[k + 1] - 2 * delta[k] + delta[k - 1]) ** 2 * (k > 0)
+        stretching, bending, later, latest = delta[1] ** 2, 0.0, delta[1:], delta[2:knots]
+        for k in range(len(latest)):
+            stretching += (latest[k] - later[k]) ** 2
+            bending += (latest[k] - 2 * later[k] + delta[k]) ** 2
+        energy[i, 0], energy[i, 1] = own[0] * stretching, own[1] * bending
         complexity[i] = (
             log_posterior
             - log_prior
             - (knots - 2) * np.log(scales[i])
-            + energy[i].sum()
+            + energy[i, 0]
+            + energy[i, 1]
             + np.log(determinant / (w0 * w1 + w0 * w2 + w1 * w2))
             + w0 * errors[0] ** 2
             + w1 * errors[1] ** 2
             + w2 * errors[2] ** 2
         ) / 2
-    return warps, variances, rules, complexity, energy, freedom
 
 
-@compiled
+@inner
 def _solve(
-    stretch: float, bend: float, information: np.ndarray, sides: np.ndarray, inverse: np.ndarray
+    stretch: float,
+    bend: float,
+    information: np.ndarray,
+    sides: np.ndarray,
+    inverse: np.ndarray,
+    factors: np.ndarray,
 ) -> float:
-    """Solve for each row of `sides` in place, and return the precision's log-determinant.
+    """Solve for each of the three rows of `sides` in place, and return the precision's log-determinant.
 
     The precision is factored as L·D·Lᵀ, and Takahashi's recursion gives the three diagonals of its
     `inverse`. All these are 0 at both end knots, and past them.
     """
-    last = len(information) - 1
-    pivot, below, two_below = np.zeros(last + 3), np.zeros(last + 3), np.zeros(last + 3)
-    sides[:, 0] = sides[:, last] = log_determinant = 0.0
-    for k in range(1, last):
-        pivot[k] = information[k] + 2 * stretch + (4 + (k > 1) + (k < last - 1)) * bend
-        pivot[k] -= below[k - 1] ** 2 * pivot[k - 1] + two_below[k - 2] ** 2 * pivot[k - 2]
-        beside = -stretch - 4 * bend - two_below[k - 1] * below[k - 1] * pivot[k - 1]
-        below[k] = beside / pivot[k] * (k < last - 1)
-        two_below[k] = bend / pivot[k] * (k < last - 2)
-        log_determinant += np.log(pivot[k])
-        for x in range(len(sides)):
-            sides[x, k] -= below[k - 1] * sides[x, k - 1] + two_below[k - 2] * sides[x, k - 2]
-    for k in range(last - 1, 0, -1):
-        for x in range(len(sides)):
+    last, one, two = len(information) - 1, np.uint64(1), np.uint64(2)
+    reciprocal, below, two_below = factors[0], factors[1], factors[2]
+    for x in range(3):
+        sides[x, 0] = sides[x, last] = 0.0
+    log_determinant, product = 0.0, 1.0
+    beside = near = far = farther = 0.0  # of L, in the one or two columns before
+    for j in range(1, last):
+        k = np.uint64(j)
+        pivot = information[k] + 2 * stretch + (4 + (j > 1) + (j < last - 1)) * bend
+        pivot -= near * beside + farther * bend
+        for x in range(3):
+            sides[x, k] -= near * sides[x, k - one] + farther * sides[x, np.uint64(max(j - 2, 0))]
+        beside, share = -stretch - 4 * bend - far * beside, 1 / pivot
+        near = beside * share if j < last - 1 else 0.0
+        far, farther = bend * share if j < last - 2 else 0.0, far
+        reciprocal[k], below[k], two_below[k] = share, near, far
+        product *= pivot
+        if not 1e-100 < product < 1e100:
+            log_determinant, product = log_determinant + np.log(product), 1.0
+    for j in range(last - 1, 0, -1):
+        k = np.uint64(j)
+        near, far = below[k], two_below[k]
+        for x in range(3):
             sides[x, k] = (
-                sides[x, k] / pivot[k] - below[k] * sides[x, k + 1] - two_below[k] * sides[x, k + 2]
+                sides[x, k] * reciprocal[k] - far * sides[x, k + two] - near * sides[x, k + one]
             )
-        inverse[1, k] = -below[k] * inverse[0, k + 1] - two_below[k] * inverse[1, k + 1]
-        inverse[2, k] = -below[k] * inverse[1, k + 1] - two_below[k] * inverse[0, k + 2]
-        inverse[0, k] = 1 / pivot[k] - below[k] * inverse[1, k] - two_below[k] * inverse[2, k]
-    return log_determinant
+        inverse[1, k] = -near * inverse[0, k + one] - far * inverse[1, k + one]
+        inverse[2, k] = -near * inverse[1, k + one] - far * inverse[0, k + two]
+        inverse[0, k] = reciprocal[k] - near * inverse[1, k] - far * inverse[2, k]
+    return log_determinant + np.log(product)
 
 
-@compiled
-def _traces(inverse: np.ndarray) -> np.ndarray:
+@inner
+def _traces(inverse: np.ndarray) -> tuple[float, float]:
     """The expected Σ(Δδ)² and Σ(Δ²δ)² of a δ that has this covariance."""
-    own, beside, at_ends = inverse[0].sum(), inverse[1].sum(), inverse[0, 1] + inverse[0, -4]
-    return np.array([2 * (own - beside), 6 * own - at_ends - 8 * beside + 2 * inverse[2].sum()])
+    own = beside = apart = 0.0
+    for k in range(inverse.shape[1]):
+        own, beside, apart = own + inverse[0, k], beside + inverse[1, k], apart + inverse[2, k]
+    return 2 * (own - beside), 6 * own - inverse[0, 1] - inverse[0, -4] - 8 * beside + 2 * apart

@@ -1,87 +1,95 @@
 """The mixed model's sums over samples. Each sample meets the template at its own time."""
 
-import numpy as np
+from typing import Any, NamedTuple
 
-from ernbench.methods.elastic.filters import FREEDOM, compiled, invert, local_mean, split
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ernbench.methods.elastic.filters import FREEDOM, compiled, inner, invert, local_mean, split
 
 _GAIN_RADIUS = 0.04  # of a series: the gain is smooth over this much
+_CATMULL_ROM = np.array([[0, -1, 2, -1], [2, 0, -5, 3], [0, 1, 4, -3], [0, 0, -1, 1]]) / 2
 
 
-@compiled
-def template_sums(
-    times: np.ndarray,
-    values: np.ndarray,
-    starts: np.ndarray,
-    warps: np.ndarray,
-    wraps: bool,
-    template: np.ndarray,
-    signs: np.ndarray,
-) -> np.ndarray:
+class Warped(NamedTuple):
+    """The fields of `Samples`, and each curve's warp."""
+
+    times: np.ndarray
+    values: np.ndarray
+    starts: np.ndarray
+    warps: np.ndarray
+    wraps: bool
+
+    def work(self, *shape: int) -> np.ndarray:
+        """Rows that are longer than any series."""
+        return np.empty((*shape, np.diff(self.starts).max() + 1))
+
+
+def template_sums(series: Warped, template: np.ndarray, signs: np.ndarray) -> np.ndarray:
     """(3, channels, points): the weights, the residuals, and the residuals times each curve's sign.
 
     The second over the first is a step toward the least-squares template, and the third over the
     first is noise like that template's own.
     """
-    channels, length = template.shape
-    sums, work = np.zeros((3, channels, length)), np.empty((3, np.diff(starts).max()))
-    for series in range(len(starts) - 1):
-        i, c = divmod(series, channels)
-        part = slice(starts[series], starts[series + 1])
-        y = values[part]
-        places, expected, slopes = work[0, : len(y)], work[1, : len(y)], work[2, : len(y)]
-        _predict(template[c], warps[i], times[part], wraps, places, expected, slopes)
-        level, expected_level = _mean(y), _mean(expected)
-        for j in range(len(y)):
-            if 0 <= places[j] <= 1:
-                left = y[j] - level - (expected[j] - expected_level)
-                point = min(int(places[j] * (length - 1)), length - 2)
-                after = places[j] * (length - 1) - point
-                for at, share in ((point, 1 - after), (point + 1, after)):
-                    sums[0, c, at] += share
-                    sums[1, c, at] += share * left
-                    sums[2, c, at] += share * left * signs[i]
-    return sums
+    sums = np.zeros((*template.shape, 3))
+    _template_sums(tuple(series), _splines(template), signs, series.work(3), sums)
+    return np.ascontiguousarray(sums.transpose(2, 0, 1))
 
 
 @compiled
-def products(
-    times: np.ndarray,
-    values: np.ndarray,
-    starts: np.ndarray,
-    warps: np.ndarray,
-    wraps: bool,
-    template: np.ndarray,
-) -> np.ndarray:
+def _template_sums(
+    series: Any, splines: np.ndarray, signs: np.ndarray, work: np.ndarray, sums: np.ndarray
+) -> None:
+    (times, values, starts, warps, wraps), (channels, length, _) = series, sums.shape
+    for k in range(len(starts) - 1):
+        i, c, part = k // channels, k % channels, slice(starts[k], starts[k + 1])
+        y, places, expected = values[part], work[0], work[1, : part.stop - part.start]
+        _predict(splines[c], warps[i], times[part], wraps, places, expected, work[2])
+        level, own, sign = (_sum(y) - _sum(expected)) / max(len(y), 1), sums[c], signs[i]
+        for j in range(len(y)):
+            if 0 <= places[j] <= 1:
+                left = y[j] - expected[j] - level
+                point = min(int(places[j] * (length - 1)), length - 2)
+                after = places[j] * (length - 1) - point
+                for side in range(2):
+                    at, share = np.uint64(point + side), after if side else 1 - after
+                    own[at, 0] += share
+                    own[at, 1] += share * left
+                    own[at, 2] += share * left * sign
+
+
+def products(series: Warped, template: np.ndarray) -> np.ndarray:
     """(3, n, channels): the sums of y², ym and m² about their means, for curves y and template m.
 
     A warp can hurry past a misfit in the curve's time or in the template's, so each sample counts
     for its share of both.
     """
-    sums, work = np.zeros((3, len(warps), len(template))), np.empty((3, np.diff(starts).max()))
-    for series in range(len(starts) - 1):
-        i, c = divmod(series, len(template))
-        part = slice(starts[series], starts[series + 1])
-        _predict(template[c], warps[i], times[part], wraps, work[0], work[1], work[2])
-        y, m, pieces = values[part], work[1, : part.stop - part.start], warps.shape[1] - 1
-        level, expected_level = _mean(y), _mean(m)
-        for j in range(len(y)):
-            piece = min(max(int(work[0, j] * pieces), 0), pieces - 1)
-            weight = 1 + (warps[i, -1] - warps[i, 0]) / (
-                pieces * (warps[i, piece + 1] - warps[i, piece])
-            )
-            sums[0, i, c] += weight * (y[j] - level) ** 2
-            sums[1, i, c] += weight * (y[j] - level) * (m[j] - expected_level)
-            sums[2, i, c] += weight * (m[j] - expected_level) ** 2
+    sums = np.zeros((3, len(series.warps), len(template)))
+    _products(tuple(series), _splines(template), series.work(3), sums)
     return sums
 
 
 @compiled
+def _products(series: Any, splines: np.ndarray, work: np.ndarray, sums: np.ndarray) -> None:
+    times, values, starts, warps, wraps = series
+    for k in range(len(starts) - 1):
+        i, c, part = k // len(splines), k % len(splines), slice(starts[k], starts[k + 1])
+        y, m, warp = values[part], work[1, : part.stop - part.start], warps[i]
+        _predict(splines[c], warp, times[part], wraps, work[0], m, work[2])
+        level, expected_level = _sum(y) / max(len(y), 1), _sum(m) / max(len(y), 1)
+        pieces, yy, ym, mm = len(warp) - 1, 0.0, 0.0, 0.0
+        usual_rise = (warp[pieces] - warp[0]) / pieces
+        for j in range(len(y)):
+            piece = np.uint64(min(max(int(work[0, j] * pieces), 0), pieces - 1))
+            weight = 1 + usual_rise / (warp[piece + np.uint64(1)] - warp[piece])
+            yy += weight * (y[j] - level) ** 2
+            ym += weight * (y[j] - level) * (m[j] - expected_level)
+            mm += weight * (m[j] - expected_level) ** 2
+        sums[0, i, c], sums[1, i, c], sums[2, i, c] = yy, ym, mm
+
+
 def likelihood(
-    times: np.ndarray,
-    values: np.ndarray,
-    starts: np.ndarray,
-    warps: np.ndarray,
-    wraps: bool,
+    series: Warped,
     gains: np.ndarray,
     template: np.ndarray,
     precision: np.ndarray,
@@ -95,114 +103,156 @@ def likelihood(
     Unless `squares` is empty, each band's squared residuals are added to it, with what the `doubt`
     about the warps hides. Its last row counts the samples.
     """
-    channels, bands, length = precision.shape
-    n, knots = warps.shape
-    information, gradient, logs = np.zeros((n, knots + 1)), np.zeros((n, knots + 1)), np.zeros(n)
-    most = np.diff(starts).max()
-    seen, shape, slope = np.empty((bands, most)), np.empty((bands, most)), np.empty((bands, most))
-    work, sums, points = np.empty((5, most + 1)), np.empty((6, most)), np.empty(most, np.uint64)
-    weight, expected, found = np.empty((bands, most)), 1e-300, 1e-300
-    for series in range(len(starts) - 1):
-        i, c = divmod(series, channels)
-        y, gain = values[starts[series] : starts[series + 1]], gains[starts[series] :]
-        count = len(y)
-        places, trust, inside = work[2, :count], work[3, :count], work[4, :count]
-        _predict(
-            template[c],
-            warps[i],
-            times[starts[series] :][:count],
-            wraps,
-            places,
-            shape[-1],
-            slope[-1],
-        )
+    (n, knots), bands = series.warps.shape, precision.shape[1]
+    by_knot, logs, rows = np.zeros((2, n, knots + 1)), np.zeros(n), series.work(11)
+    work = series.work(4, bands), rows, np.empty(rows.shape[1], np.uint32)
+    model = _splines(template), precision, log_variance
+    believed = _likelihood(tuple(series), gains, model, doubt, work, squares, by_knot, logs)
+    return by_knot[0, :, :knots], by_knot[1, :, :knots], logs, believed
+
+
+@compiled
+def _likelihood(
+    series: Any,
+    gains: np.ndarray,
+    model: Any,
+    doubt: np.ndarray,
+    work: Any,
+    squares: np.ndarray,
+    by_knot: np.ndarray,
+    logs: np.ndarray,
+) -> float:
+    (times, values, starts, warps, wraps), (splines, precision, log_variance) = series, model
+    (channels, bands, length), knots, (by_band, rows, points) = (
+        precision.shape,
+        warps.shape[1],
+        work,
+    )
+    seen, shape, slope, weight = by_band[0], by_band[1], by_band[2], by_band[3]
+    # Sums over bands of y, the template m and its slope s, from which any gain's step follows
+    yy, ym, mm, ss, ys, ms = rows[5], rows[6], rows[7], rows[8], rows[9], rows[10]
+    expected = found = 1e-300
+    for k in range(len(starts) - 1):
+        i, c, part = k // channels, k % channels, slice(starts[k], starts[k + 1])
+        y, gain, count = values[part], gains[part], part.stop - part.start
+        places, trust, inside = rows[2, :count], rows[3, :count], rows[4, :count]
+        _predict(splines[c], warps[i], times[part], wraps, places, shape[-1], slope[-1])
         for j in range(count):
             inside[j] = abs(places[j] - 0.5) < 0.5 + 1 / length
             seen[-1, j], places[j] = y[j], min(max(places[j], 0.0), 1.0)
-            points[j] = places[j] * (length - 1) + 0.5
-        for signal in (seen, shape, slope):
-            level = _mean(signal[-1, :count])
+            points[j] = np.int32(places[j] * (length - 1) + 0.5)
+        for signal in range(3):
+            whole = by_band[signal, -1, :count]
+            level = _sum(whole) / max(count, 1)
             for j in range(count):
-                signal[-1, j] -= level
-            split(signal, count, work)
-
-        # Sums over bands of y, the template m and its slope s, from which any gain's step follows
-        yy, ym, mm, ss, ys, ms = sums[0], sums[1], sums[2], sums[3], sums[4], sums[5]
-        sums[:, :count] = 0.0
+                whole[j] -= level
+            split(by_band[signal], count, rows)
         for b in range(bands):
             for j in range(count):
                 weight[b, j] = precision[c, b, points[j]]
-            _add(yy, weight[b], seen[b], seen[b], count)
-            _add(ym, weight[b], seen[b], shape[b], count)
-            _add(mm, weight[b], shape[b], shape[b], count)
-            _add(ss, weight[b], slope[b], slope[b], count)
-            _add(ys, weight[b], seen[b], slope[b], count)
-            _add(ms, weight[b], shape[b], slope[b], count)
+        _sums_over_bands(by_band, count, rows[5:])
 
         radius = max(int(_GAIN_RADIUS * count), 4)
         for j in range(count):
             trust[j] = max(yy[j] + gain[j] * (gain[j] * mm[j] - 2 * ym[j]), 0.0)
-        local_mean(trust, radius // 3, work[0])
+        local_mean(trust, radius // 3, rows[0])
+        logs[i] -= _misfit(trust, points, log_variance[c], gain, radius)
         for j in range(count):
-            logs[i] -= (
-                log_variance[c, points[j]] + (FREEDOM + 1) * np.log(1 + trust[j] / FREEDOM)
-            ) / 2
             trust[j] = (FREEDOM + 1) / (FREEDOM + trust[j])
             ym[j] *= trust[j]
             mm[j] *= trust[j]
-        local_mean(ym[:count], radius, work[0])
-        local_mean(mm[:count], radius, work[0])
+        local_mean(ym[:count], radius, rows[0])
+        local_mean(mm[:count], radius, rows[0])
         for j in range(count):  # the gain's prior counts as one sample in the window
-            logs[i] -= (gain[j] - 1) ** 2 / (2 * radius)
             gain[j] = max((radius * ym[j] + 1) / (radius * mm[j] + 1), 0.0)
+        information, gradient = by_knot[0, i], by_knot[1, i]
+        for j in range(count):
             knot = int(places[j] * (knots - 1))
-            after = places[j] * (knots - 1) - knot
-            for at, share in ((knot, 1 - after), (knot + 1, after)):
-                information[i, at] += share * trust[j] * gain[j] ** 2 * ss[j]
-                gradient[i, at] += share * trust[j] * gain[j] * (ys[j] - gain[j] * ms[j])
-            mm[j] = doubt[i, knot]
+            after, believed = places[j] * (knots - 1) - knot, trust[j] * gain[j]
+            for side in range(2):
+                at, share = np.uint64(knot + side), believed * (after if side else 1 - after)
+                information[at] += share * gain[j] * ss[j]
+                gradient[at] += share * (ys[j] - gain[j] * ms[j])
+            mm[j] = doubt[i, np.uint64(knot)]
+        for b in range(bands if squares.size else 0):
+            left, rate, root, added = seen[b], slope[b], weight[b], squares[c, b]
+            for j in range(count):
+                left[j] -= gain[j] * shape[b, j]
+            for j in range(count):
+                rate[j] *= gain[j]
+                root[j] = np.sqrt(np.float32(root[j] * trust[j]))
+            for j in range(count):
+                added[points[j]] += inside[j] * (left[j] ** 2 + mm[j] * rate[j] ** 2)
         if squares.size:
-            for b in range(bands):
-                for j in range(count):
-                    seen[b, j] -= gain[j] * shape[b, j]
-                    slope[b, j] *= gain[j]
-                    weight[b, j] = np.sqrt(weight[b, j] * trust[j])
-                for j in range(count):
-                    squares[c, b, points[j]] += inside[j] * (
-                        seen[b, j] ** 2 + mm[j] * slope[b, j] ** 2
-                    )
             for j in range(count):
                 squares[c, bands, points[j]] += inside[j]
             if_independent, in_blocks = _gradient_variances(seen, slope, weight, yy[:count])
             expected, found = expected + if_independent, found + in_blocks
-    return information[:, :knots], gradient[:, :knots], logs, min(expected / found, 1.0)
+    return min(expected / found, 1.0)
 
 
-@compiled
+@inner
+def _sums_over_bands(by_band: np.ndarray, count: int, sums: np.ndarray) -> None:
+    """Of yy, ym, mm, ss, ys and ms, each with its band's weight."""
+    for row, (first, second) in enumerate(((0, 0), (0, 1), (1, 1), (2, 2), (0, 2), (1, 2))):
+        out = sums[row]
+        for j in range(count):
+            out[j] = 0.0
+        for b in range(by_band.shape[1]):
+            weight, left, right = by_band[3, b], by_band[first, b], by_band[second, b]
+            for j in range(count):
+                out[j] += weight[j] * left[j] * right[j]
+
+
+@inner
+def _misfit(
+    squares: np.ndarray, points: np.ndarray, log_variance: np.ndarray, gain: np.ndarray, radius: int
+) -> float:
+    """Less the log-likelihood of a series under Student's t, with the prior on its gain."""
+    misfit, product = 0.0, 1.0
+    for j in range(len(squares)):
+        misfit += log_variance[points[j]] + (gain[j] - 1) ** 2 / radius
+        product *= 1 + squares[j] / FREEDOM
+        if product > 1e100:  # a logarithm for every sample would be slow
+            misfit, product = misfit + (FREEDOM + 1) * np.log(product), 1.0
+    return (misfit + (FREEDOM + 1) * np.log(product)) / 2
+
+
+@inner
 def _gradient_variances(
     left: np.ndarray, slope: np.ndarray, root: np.ndarray, terms: np.ndarray
 ) -> tuple[float, float]:
     """The variance of the gradient as the model has it, and as it is. Fitted warps leave no
     gradient, so each slope is paired with the residual a third of the series later."""
     count, bands, expected, found = len(terms), len(left), 0.0, 0.0
-    terms[:], lag = 0.0, count // 3
+    lag = count // 3
+    for j in range(count):
+        terms[j] = 0.0
     for b in range(bands):
         for first, stop, by in ((0, count - lag, lag), (count - lag, count, lag - count)):
             here, weight, out = slope[b, first:stop], root[b, first:], terms[first:]
             later, its_weight = left[b, first + by :], root[b, first + by :]
+            octave = float(1 << min(b + 1, bands - 1))
             for j in range(len(here)):
                 term = here[j] * weight[j] * later[j] * its_weight[j]
                 out[j] += term
-                expected += term * term * (1 << min(b + 1, bands - 1))
+                expected += term * term * octave
     block = int(2 * np.sqrt(count)) + 1
     for j in range(0, count, block):
-        found += terms[j : j + block].sum() ** 2
+        found += _sum(terms[j : j + block]) ** 2
     return expected, found
 
 
-@compiled
+def _splines(template: np.ndarray) -> np.ndarray:
+    """(channels, cells, 4): the coefficients of each cell's Catmull-Rom cubic."""
+    ends = 2 * template[:, [0, -1]] - template[:, [1, -2]]
+    padded = np.concatenate([ends[:, :1], template, ends[:, 1:]], axis=1)
+    return sliding_window_view(padded, 4, axis=1) @ _CATMULL_ROM
+
+
+@inner
 def _predict(
-    template: np.ndarray,
+    spline: np.ndarray,
     warp: np.ndarray,
     times: np.ndarray,
     wraps: bool,
@@ -210,34 +260,28 @@ def _predict(
     values: np.ndarray,
     slopes: np.ndarray,
 ) -> None:
-    """Each time's place in the template, and there its Catmull-Rom spline and that spline's slope
-    by the curve's own time. Past an open end, the template is flat."""
-    cells, pieces = len(template) - 1, len(warp) - 1
+    """Each time's place in the template, and there its spline and that spline's slope by the
+    curve's own time. Past an open end, the template is flat."""
+    cells, pieces = len(spline), len(warp) - 1
     invert(warp, times, places, wraps)
     for j in range(len(times)):
         place = places[j] / pieces
         place = places[j] = place - np.floor(place) if wraps else place
         within = min(max(place, 0.0), 1.0)
-        k, piece = min(int(within * cells), cells - 1), min(int(within * pieces), pieces - 1)
-        u, b, c = within * cells - k, template[k], template[k + 1]
-        a = template[k - 1] if k > 0 else 2 * b - c
-        d = template[k + 2] if k < cells - 1 else 2 * c - b
-        second, third = 2 * a - 5 * b + 4 * c - d, 3 * (b - c) + d - a
-        values[j] = b + u * (c - a + u * (second + u * third)) / 2
-        speed = cells / (pieces * (warp[piece + 1] - warp[piece]))
-        slopes[j] = (
-            (c - a + u * (2 * second + 3 * u * third)) / 2 * speed * (abs(place - within) < 1e-9)
+        cell, piece = (
+            min(int(within * cells), cells - 1),
+            np.uint64(min(int(within * pieces), pieces - 1)),
         )
+        u, k = within * cells - cell, np.uint64(cell)
+        values[j] = spline[k, 0] + u * (spline[k, 1] + u * (spline[k, 2] + u * spline[k, 3]))
+        speed = cells / (pieces * (warp[piece + np.uint64(1)] - warp[piece]))
+        slope = spline[k, 1] + u * (2 * spline[k, 2] + 3 * u * spline[k, 3])
+        slopes[j] = slope * speed if abs(place - within) < 1e-9 else 0.0
 
 
-@compiled
-def _mean(values: np.ndarray) -> float:
-    return values.sum() / max(len(values), 1)
-
-
-@compiled
-def _add(
-    total: np.ndarray, weight: np.ndarray, first: np.ndarray, second: np.ndarray, count: int
-) -> None:
-    for j in range(count):
-        total[j] += weight[j] * first[j] * second[j]
+@inner
+def _sum(values: np.ndarray) -> float:
+    total = 0.0
+    for j in range(len(values)):
+        total += values[j]
+    return total
