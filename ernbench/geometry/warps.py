@@ -54,7 +54,11 @@ def resample(values: Array, length: int) -> Array:
         return values
     rows = values.reshape(-1, 1, old_length)
     if isinstance(rows, np.ndarray):
-        stretched = warp(rows, np.linspace(0, 1, length)[None])
+        places = np.arange(length) * ((old_length - 1) / max(length - 1, 1))
+        places[-1] = (old_length - 1) * (length > 1)
+        left = np.minimum(places.astype(int), old_length - 2)
+        below, stretched = rows.take(left, axis=2), rows.take(left + 1, axis=2)
+        stretched = (stretched - below) * (places - left) + below
     elif rows.is_cuda and old_length > 1:  # the gradient of `interpolate` does not repeat on a GPU
         grid = array_namespace(rows).linspace(0, 1, length, dtype=rows.dtype, device=rows.device)
         stretched = warp(rows, grid[None])

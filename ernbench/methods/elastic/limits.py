@@ -40,19 +40,24 @@ class Limits:
         return samples.ends.through(warps, self.places, marks)
 
     def bounds(
-        self, samples: Samples, cells: int, points: Callable[[np.ndarray], np.ndarray]
+        self,
+        samples: Samples,
+        cells: int,
+        home: np.ndarray,
+        points: Callable[[np.ndarray], np.ndarray],
     ) -> tuple[np.ndarray, np.ndarray]:
         """The first and the last point of the template at which each row may lie. `points` gives
-        the rows' points under some warps."""
-        still = points(
-            self.through(samples, resample(samples.home, 2 if samples.marks is None else cells + 1))
-        )
-        reach = cells * samples.reach / np.diff(samples.home) + np.zeros(still.shape)
+        the rows' points under some warps, and `home` are those under none."""
+        still = home
+        if samples.marks is not None:
+            still = points(self.through(samples, resample(samples.home, cells + 1)))
+        reach = np.repeat(cells * samples.reach / np.diff(samples.home), still.shape[1], axis=1)
         if samples.marks is not None and self.places is not None:
             for marks, place in zip(samples.marks.T, self.places, strict=True):
                 marked = np.flatnonzero(~np.isnan(marks + place))
                 reach[marked, np.abs(samples.ends.gaps(still[marked] / cells, place)).argmin(1)] = 0
         if not samples.ends.may_move:
             reach[:, [0, -1]] = 0
-        low, high = np.floor(still - reach + 1e-6), np.ceil(still + reach - 1e-6)
+        reach -= 1e-6
+        low, high = np.floor(still - reach), np.ceil(still + reach)
         return low, high

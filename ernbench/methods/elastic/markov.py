@@ -157,21 +157,23 @@ def _paths(
     def points(warps: np.ndarray) -> np.ndarray:
         return cells * inverses(warps, seen.cells, rows, wraps)
 
-    home, width = points(samples.home), BAND
+    home = np.arange(rows) / seen.cells[:, None] - samples.home[:, :1]
+    home, width = home * (cells / np.diff(samples.home)), BAND
     if is_placing or limits.is_exact:
         width += cells * (1 + ends.may_cut)
     start = home if is_placing else points(limits.through(samples, guides))
-    guide = start.round().astype(int)
+    guide = np.rint(start)
     start = guide - width // 2
     if not ends.may_move:
-        start = start.clip(0, max(cells + 1 - width, 0))
-    least = start.min()
-    low, high = limits.bounds(samples, cells, points)
+        start.clip(0, max(cells + 1 - width, 0), out=start)
+    least = int(start.min())
+    low, high = limits.bounds(samples, cells, home, points)
     if wraps and not is_placing:  # the band must not hold the same path twice
         low, high = np.maximum(low, guide - cells // 3), np.minimum(high, guide + cells // 3)
-    band = np.array([start, np.minimum(low, high), high, guide], int)
-    band = np.minimum(np.maximum(band, start), start + (width - 1)) - least
-    columns = np.arange(least, start.max() + lattice.in_strips(width))
+    band, stop = np.empty((4, n, rows), np.int32), start + (width - 1)
+    for out, part in zip(band, (start, np.minimum(low, high), high, guide), strict=True):
+        out[:] = np.minimum(np.maximum(part, start), stop) - least
+    columns = np.arange(least, int(start.max()) + lattice.in_strips(width))
     columns = columns % cells if wraps else columns.clip(0, cells)
     tables = (part.take(columns, axis=-1) for part in (means, level.precision, level.cost))
 
@@ -180,11 +182,13 @@ def _paths(
     off_stop = np.abs(stops - home[last][:, None])
     if not samples.are_visits:
         off_stop = np.minimum(off_stop, np.abs(stops - cells))
-    off = np.stack([firsts - home[:, :1], off_stop], axis=1) ** 2
+    at_start, at_stop = 1 / (1 + (firsts - home[:, :1]) ** 2), 1 / (1 + off_stop**2)
     if wraps:  # of turns that fit alike, the least
-        at_ends = (1 + off) ** [[-0.5], [0.0]]
+        at_start, at_stop = np.sqrt(at_start), np.ones(at_stop.shape)
     else:  # an early stop is the likelier cut
-        at_ends = (1 + off) ** -3 + _CUT / (1 + off) ** [[1.0], [0.5]]
+        at_start = at_start * (at_start**2 + _CUT)
+        at_stop = at_stop * at_stop**2 + _CUT * np.sqrt(at_stop)
+    at_ends = np.stack([at_start, at_stop], axis=1)
 
     variance = level.looseness / (1 + limits.penalty / 16)
     chain = band, width, _steps(variance, limits.max_step), at_ends
@@ -207,7 +211,7 @@ def _steps(variance: float, most: int) -> np.ndarray:
     beyond = np.arange(1, min(most, lattice.MOST_STEPS - 1))
     tail = _TAIL**beyond
     tail *= variance / max(float(tail @ (beyond + beyond**2)), 1e-9)
-    return np.r_[tail @ beyond, 1 - tail @ (1 + beyond), tail]
+    return np.array([tail @ beyond, 1 - tail @ (1 + beyond), *tail])
 
 
 @compiled

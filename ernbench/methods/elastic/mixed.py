@@ -16,7 +16,7 @@ from ernbench.methods.elastic.filters import in_bands, local_means
 from ernbench.methods.elastic.limits import Limits
 from ernbench.methods.elastic.markov import USUAL_SHIFT, Paths
 from ernbench.methods.elastic.prior import Prior
-from ernbench.methods.elastic.samples import Samples
+from ernbench.methods.elastic.samples import UNLIMITED, Samples
 
 _TRUST = 0.7  # the most of the likelihood that is believed, since no noise model is exact
 _PATH = 2.0  # the weight of the hidden Markov model's path, as a measurement of the warp
@@ -79,8 +79,8 @@ class Regression:
         self.posterior = prior.starting_at(self.measured, samples.wanted, samples.ends)
         self.gains, self.signs = np.ones(samples.values.shape), np.ones(len(samples))
 
-    def learn(self, given: np.ndarray | None) -> Mixed:
-        """Estimate the model from the present warps, and take a step under it, in turn."""
+    def begin(self, given: np.ndarray | None) -> Mixed:
+        """A first model, of the curves under their present warps."""
         self._set_upright(given)
         samples, warps = self.samples, self.posterior.warps
         line = framed(warps, identity(1, warps.shape[1]))
@@ -90,14 +90,17 @@ class Regression:
         )
         template = self.mean() if given is None else given
         model = Mixed(template, noise, Prior.of_size(mean_square, warps.shape[1]), _TRUST / 2)
-        for step in range(3 * _STEPS if self.moves else 2):
+        return self._with_noise(model, given is None)[0]
+
+    def learn(self, given: np.ndarray | None, model: Mixed | None = None) -> Mixed:
+        """Estimate the model from the present warps, and take a step under it, in turn."""
+        model = model or self.begin(given)
+        for step in range(1, 3 * _STEPS if self.moves else 2):
             left = model.unexplained
-            if given is None and step and self.moves:
+            if given is None and self.moves:
                 model = replace(model, template=self._template(model.template))
-            squares = np.zeros((samples.channels, noise.shape[1] + 1, self.length))
-            believed = self._compare(model, squares)
-            model = replace(model, noise=self._noise(squares, given is None))
-            if step and self.moves:
+            model, believed = self._with_noise(model, given is None)
+            if self.moves:
                 before = self.posterior.warps
                 for _ in range(2):
                     self._step(model)
@@ -110,6 +113,12 @@ class Regression:
             if step >= _STEPS and model.unexplained > 0.9 * left:
                 break
         return replace(model, steps=max(step, _STEPS))
+
+    def _with_noise(self, model: Mixed, is_own_template: bool) -> tuple[Mixed, float]:
+        channels, bands, length = model.noise.shape
+        squares = np.zeros((channels, bands + 1, length))
+        believed = self._compare(model, squares)
+        return replace(model, noise=self._noise(squares, is_own_template)), believed
 
     def mean(self) -> np.ndarray:
         """The template of the curves under their present warps."""
@@ -214,10 +223,15 @@ class Regression:
         ends, limits, pieces = self.samples.ends, self.limits, warps.shape[1] - 1
         warps = self.samples.unless_lost(warps)
         frames = warps[:, [0, -1]] if ends.may_move else self.samples.home
-        rises = (np.diff(warps) * pieces / np.diff(frames)).clip(
-            1 / limits.max_step, limits.max_step
+        usual = (frames[:, 1:] - frames[:, :1]) / pieces
+        rises = np.clip(
+            warps[:, 1:] - warps[:, :-1], usual / limits.max_step, usual * limits.max_step
         )
-        warps = framed(frames, unframed(np.cumulative_sum(rises, axis=1, include_initial=True)))
+        warps = np.zeros(warps.shape)
+        np.cumsum(rises, axis=1, out=warps[:, 1:])
+        warps = framed(frames, warps / warps[:, -1:])
+        if self.samples.reach.min() >= UNLIMITED:
+            return warps
         reach = 1.05 * self.samples.reach  # so that the limit is also reached between two knots
         return warps.clip(self.still - reach, self.still + reach)
 

@@ -15,9 +15,10 @@ from ernbench.methods.elastic.levels import Level
 from ernbench.methods.elastic.limits import Limits
 from ernbench.methods.elastic.mixed import Mixed, Regression
 from ernbench.methods.elastic.outliers import Usual
-from ernbench.methods.elastic.samples import Samples
+from ernbench.methods.elastic.samples import UNLIMITED, Samples
 
 _MOST_ROWS = 4_096  # of the finest level; the mixed model uses every sample
+_FEW = 0.05  # outliers up to this share hardly move the paths, so those are not found again
 _MARGIN = 5.0  # the log-evidence, for each curve, that warps gain by fitting smooth noise
 _ALONE = 30.0  # what one curve must gain, to be warped where the rest are not
 # Neither part's own variance allows for the model being wrong, which matters the more the more it
@@ -60,17 +61,24 @@ def learn(
     levels, paths, history = markov.learn(samples, given, min(length, _MOST_ROWS), limits)
     limits = limits.placing_marks(samples, paths.warps)
     template = None if given is None else given.on_grid(length)
-    warped, unwarped = (Regression(samples, length, limits, start) for start in (paths, None))
-    moved = warped.learn(template)
-    agreement = warped.agreement(moved.template, moved.relevance)
-    usual = Usual.of(agreement, samples.sizes)
-    if may_refit and not (kept := usual.reasons(agreement, samples.sizes) == "").all():
-        return learn(samples.where(kept), given, length, limits, raw and raw.where(kept), False)
+    warped = Regression(samples, length, limits, paths)
+    first = warped.begin(template)
+    agreement = warped.agreement(first.template, first.relevance)
+    kept = Usual.of(agreement, samples.sizes).reasons(agreement, samples.sizes) == ""
+    if may_refit and not kept.all():
+        samples, raw = samples.where(kept), raw and raw.where(kept)
+        if (~kept).mean() > _FEW:
+            return learn(samples, given, length, limits, raw, False)
+        warped = Regression(samples, length, limits, markov.Paths(*(x[kept] for x in paths)))
+        first = None
+    moved = warped.learn(template, first)
+    usual = Usual.of(warped.agreement(moved.template, moved.relevance), samples.sizes)
+    unwarped = Regression(samples, length, limits, None)
     still = unwarped.learn(template)
     log_odds = moved.trust * (warped.logs - unwarped.logs) - warped.laplace(moved)[0]
     chance = _chance_of_timing(samples, log_odds, moved, still)
     if chance < 0.5 and samples.reach.min() < 1:  # the timing may lie beyond `max_shift`
-        unlimited = replace(samples, reach=samples.reach + 1e3)
+        unlimited = replace(samples, reach=samples.reach + UNLIMITED)
         return learn(unlimited, given, length, limits, raw, False)
     if chance < 0.5:  # these curves say nothing about the warps of later ones
         moved = replace(moved, prior=still.prior)

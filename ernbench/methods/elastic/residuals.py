@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ernbench.methods.elastic.filters import FREEDOM, compiled, inner, invert, local_mean, split
 
@@ -22,7 +21,7 @@ class Warped(NamedTuple):
 
     def work(self, *shape: int) -> np.ndarray:
         """Rows that are longer than any series."""
-        return np.empty((*shape, np.diff(self.starts).max() + 1))
+        return np.empty((*shape, (self.starts[1:] - self.starts[:-1]).max() + 1))
 
 
 def template_sums(series: Warped, template: np.ndarray, signs: np.ndarray) -> np.ndarray:
@@ -245,9 +244,11 @@ def _gradient_variances(
 
 def _splines(template: np.ndarray) -> np.ndarray:
     """(channels, cells, 4): the coefficients of each cell's Catmull-Rom cubic."""
-    ends = 2 * template[:, [0, -1]] - template[:, [1, -2]]
-    padded = np.concatenate([ends[:, :1], template, ends[:, 1:]], axis=1)
-    return sliding_window_view(padded, 4, axis=1) @ _CATMULL_ROM
+    near = np.empty((len(template), template.shape[1] - 1, 4))
+    near[..., 1], near[..., 2] = template[:, :-1], template[:, 1:]
+    near[:, 1:, 0], near[:, 0, 0] = template[:, :-2], 2 * template[:, 0] - template[:, 1]
+    near[:, :-1, 3], near[:, -1, 3] = template[:, 2:], 2 * template[:, -1] - template[:, -2]
+    return near @ _CATMULL_ROM
 
 
 @inner

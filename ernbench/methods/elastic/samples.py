@@ -10,6 +10,7 @@ from ernbench.curves.spikes import without_spikes
 from ernbench.geometry.ends import Ends
 from ernbench.geometry.warps import resample
 
+UNLIMITED = 1e3  # as a reach
 _SIZES = 0.25, 2.0  # a curve outside this range of the usual size is scaled back into it
 
 
@@ -78,7 +79,7 @@ class Samples:
             preparation.ends,
             sizes,
             home,
-            reach.clip(None, 1e3),
+            reach.clip(None, UNLIMITED),
             marks,
             preparation.of_visits,
         )
