@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.metrics import silhouette_score
 from sklearn.utils.validation import check_is_fitted
 
-from ernbench.analysis.distances import PairedCurves, pairwise
+from ernbench.analysis.distances import PairedCurves, least, nearest, pairwise
 from ernbench.curves import figures, wording
 from ernbench.curves.alignment import Alignment, registration_of
 from ernbench.curves.curves import Curves
@@ -32,12 +32,13 @@ if TYPE_CHECKING:
 
 _SAMPLES, _MOST_SAMPLES = 97, 385  # at which curves are compared
 _TALL = 0.4  # of a curve's range
-_MAX_STEP = 5  # of the search that compares them
+_MAX_STEP = 5  # of the search that compares them; fewer moves give worse clusters
 _MOST_CURVES = 500  # that are compared pair by pair; the others join the nearest of those
 _MOST_TRIED = 8  # clusters, when their number is chosen
 _ALIKE = 0.15  # of a curve's ‖q‖²: clusters that are nearer than this differ only in timing
 _RARE_SHARE = 0.1  # of the curves, that may be of rare kinds
 _MEMBERS = 30  # of a cluster that stands apart, with which other curves are compared
+_SHARED = "smoothing", "derivative", "n_jobs"  # options that are those of an aligner
 _VOTERS = 5  # the nearest neighbours that give a new curve its cluster
 
 
@@ -47,6 +48,7 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
     Args:
         n_clusters: None finds those that stand apart, which may be one, and any rare kinds.
         stiffness: the resistance to warping, so that a very different timing still counts.
+        max_step: the steepest slope of a warp.
         ends, smoothing, derivative, n_jobs: as for an aligner.
 
     Attributes:
@@ -59,6 +61,7 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
         n_clusters: int | None = 2,
         *,
         stiffness: float = 1.0,
+        max_step: int = _MAX_STEP,
         ends: str = "pinned",
         smoothing: float | str = "auto",
         derivative: int = 0,
@@ -66,7 +69,7 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
         random_state: int | None = 0,
     ) -> None:
         self.n_clusters, self.stiffness, self.ends = n_clusters, stiffness, ends
-        self.smoothing, self.derivative = smoothing, derivative
+        self.max_step, self.smoothing, self.derivative = max_step, smoothing, derivative
         self.n_jobs, self.random_state = n_jobs, random_state
 
     def fit(self, X: Any, y: Any = None, t: Any = None, *, scan: bool = False) -> Self:
@@ -79,8 +82,9 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
         self.n_features_in_ = len(self.preparation_.grid)
         rows = np.random.default_rng(self.random_state).permutation(len(curves))
         kept, rest = np.sort(rows[:_MOST_CURVES]), rows[_MOST_CURVES:]
-        self.samples_ = _samples_for(self.preparation_.batch(curves[kept]))
-        self.members_ = self._paired(curves[kept])
+        batch = self.preparation_.batch(curves[kept])
+        self.samples_ = _samples_for(batch)
+        self.members_ = PairedCurves.of(batch, self.samples_)
         energy = float(np.median(inner(self.members_.q, self.members_.q)))
         self.penalty_ = self.stiffness * energy
         distances = self._distances(None)
@@ -106,7 +110,9 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
         """Each curve joins the cluster of the training curves that are most like it."""
         check_is_fitted(self, "member_labels_")
         curves = self.preparation_.read(X, t)
-        return np.concatenate([*map(self._votes, self._distances_in_chunks(curves))])
+        search, threads = self._search(), thread_count(self.n_jobs)
+        found = (nearest(search, x, self.members_, _VOTERS, threads) for x in self._chunks(curves))
+        return np.concatenate([self._votes(*neighbours) for neighbours in found])
 
     def _with_rare_kinds(
         self, curves: Curves, kept: Any, rest: Any, labels: np.ndarray, distances: np.ndarray
@@ -119,8 +125,11 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
         if len(rest):  # such clusters are told apart by a few members each
             self._keep_members(curves, kept)
             parts = [
-                (self._votes(part), partitions.strays(part, self.member_labels_, reach))
-                for part in self._distances_in_chunks(curves[rest])
+                (
+                    self._votes(*least(part, _VOTERS)),
+                    partitions.strays(part, self.member_labels_, reach),
+                )
+                for part in map(self._distances, self._chunks(curves[rest]))
             ]
             self.labels_[rest], is_rare[rest] = map(np.concatenate, zip(*parts, strict=True))
             if is_rare[rest].any():  # at the fringe, it takes all members to tell
@@ -142,15 +151,15 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
         kept = np.concatenate([rows[labels == k][:_MEMBERS] for k in np.unique(labels)])
         self.members_, self.member_labels_ = self._paired(curves[kept]), self.labels_[kept]
 
-    def _distances_in_chunks(self, curves: Curves) -> Iterator[np.ndarray]:
+    def _chunks(self, curves: Curves) -> Iterator[PairedCurves]:
         for rows in chunks(len(curves), len(self.member_labels_), values=1 << 20):
-            yield self._distances(self._paired(curves[rows]))
+            yield self._paired(curves[rows])
 
-    def _votes(self, distances: np.ndarray) -> np.ndarray:
-        nearest = np.argsort(distances, axis=1, kind="stable")[:, :_VOTERS]
-        squares = np.square(np.take_along_axis(distances, nearest, axis=1))
+    def _votes(self, members: np.ndarray, distances: np.ndarray) -> np.ndarray:
+        """From each curve's nearest members."""
+        squares = np.square(distances)
         weights = np.square((squares[:, :1] + 1e-12) / (squares + 1e-12))
-        one_hot = np.eye(self.member_labels_.max() + 1)[self.member_labels_[nearest]]
+        one_hot = np.eye(self.member_labels_.max() + 1)[self.member_labels_[members]]
         return np.einsum("nv,nvk->nk", weights, one_hot).argmax(axis=1)
 
     def __sklearn_tags__(self) -> Any:
@@ -161,7 +170,8 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
     def _check(self, n: int) -> None:
         if self.ends not in ENDS:
             raise unknown("ends", str(self.ends), ENDS)
-        make(smoothing=self.smoothing, derivative=self.derivative, n_jobs=self.n_jobs)
+        shared = {name: getattr(self, name) for name in _SHARED}
+        make(**shared, max_step=self.max_step)
         if not (isinstance(self.stiffness, int | float) and 0 <= self.stiffness < np.inf):
             raise InputError(f"stiffness must be a number from 0; got {self.stiffness!r}.")
         k = 1 if self.n_clusters is None else self.n_clusters
@@ -172,11 +182,13 @@ class ElasticClustering(ClusterMixin, BaseEstimator):
     def _paired(self, curves: Curves) -> PairedCurves:
         return PairedCurves.of(self.preparation_.batch(curves), self.samples_)
 
-    def _distances(self, rows: PairedCurves | None) -> np.ndarray:
+    def _search(self) -> Search:
         ends = self.preparation_.ends
         kind = "multiscale" if ends.may_move else "exact"
-        search = Search(_MAX_STEP, self.penalty_ + 1e-12, ends=ends, kind=kind)
-        return pairwise(search, rows, self.members_, thread_count(self.n_jobs))
+        return Search(self.max_step, self.penalty_ + 1e-12, ends=ends, kind=kind)
+
+    def _distances(self, rows: PairedCurves | None) -> np.ndarray:
+        return pairwise(self._search(), rows, self.members_, thread_count(self.n_jobs))
 
 
 def _samples_for(batch: Batch) -> int:
@@ -298,7 +310,9 @@ def cluster(
     model = make(method, **options)
     curves = as_curves(X, t, model.trailing_nan)
     ends = "pinned" if model.ends == "auto" else model.ends
-    shared = {name: getattr(model, name) for name in ("smoothing", "derivative", "n_jobs")}
+    shared = {name: getattr(model, name) for name in _SHARED} | {
+        "max_step": options.get("max_step", _MAX_STEP)
+    }
     estimator = ElasticClustering(
         k, stiffness=stiffness, ends=ends, random_state=random_state, **shared
     )

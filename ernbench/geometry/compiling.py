@@ -8,6 +8,7 @@ from typing import Any
 
 from numba import njit
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 
 class _ForgivingCache(FunctionCache):
@@ -15,7 +16,8 @@ class _ForgivingCache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            return super().load_overload(sig, target_context)
+            rtsys.initialize(target_context)  # Numba would also load all that only compiling needs
+            return self._load_overload(sig, target_context)
         except Exception:  # a damaged pickle can raise nearly anything
             with suppress(OSError):
                 self.flush()

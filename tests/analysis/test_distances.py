@@ -3,7 +3,10 @@ import pytest
 
 import ernbench
 from ernbench import align
+from ernbench.analysis.distances import PairedCurves, least, nearest, pairwise
 from ernbench.datasets.simulation import SHAPES, warped
+from ernbench.geometry.dp.search import Search
+from ernbench.geometry.srvf import srvf
 from ernbench.geometry.warps import identity
 from tests.measures import gap
 
@@ -16,7 +19,7 @@ def test_distances(X):
         ernbench.distances(X, X), rel=1e-4
     )  # so swapping changes nothing
     assert matrix[0] == pytest.approx(
-        ernbench.align(X, "dpa", template=X[0]).amplitude_distances, 1e-4
+        ernbench.align(X, "dpa", template=X[0], max_step=2).amplitude_distances, 1e-4
     )
     assert ernbench.distances(4 * X) == pytest.approx(2 * matrix)
     noisy = warped(8, 64, 0, noise=0.1)[0]
@@ -68,3 +71,30 @@ def test_a_curve_with_plateaus_is_at_distance_zero_from_itself():
     curve = np.clip(SHAPES["wave"](np.linspace(0, 1, 900)), -0.2, 0.3)
     assert gap(align([curve], template=curve).warps, identity(1, 900)) < 1e-12
     assert not ernbench.distances([curve, curve]).any()
+
+
+@pytest.mark.parametrize("options", [{}, {"max_step": 4, "penalty": 2, "max_shift": 5}])
+def test_a_matrix_in_tiles_is_the_one_that_is_found_row_by_row(monkeypatch, options):
+    X = warped(75, 40, 0, noise=0.02)[0]
+    X[70] = X[3]
+    monkeypatch.setattr("ernbench.analysis.distances._TILE", 1)
+    among, between = ernbench.distances(X, **options), ernbench.distances(X[:9], X, **options)
+    monkeypatch.setattr("ernbench.analysis.distances.suits_a_matrix", lambda *_: False)
+    assert among == pytest.approx(ernbench.distances(X, **options), 1e-3)
+    assert between == pytest.approx(among[:9], 1e-3) and among[3, 70] < 1e-9
+
+
+def test_the_default_has_few_moves_and_more_can_be_asked_for(X):
+    few, many = ernbench.distances(X), ernbench.distances(X, max_step=10)
+    assert np.array_equal(few, ernbench.distances(X, max_step=2))
+    assert (many <= few * 1.001).all() and many.sum() < few.sum()
+
+
+def test_the_nearest_of_many_are_found_among_candidates():
+    q = srvf(warped(120, 50, 0, noise=0.02)[0][:, None])
+    rows, columns = (
+        PairedCurves(x, np.ones((len(x), 1)), np.zeros(len(x))) for x in (q[:9], q[9:])
+    )
+    found = nearest(Search(5, 1.0), rows, columns, 3, 1)
+    expected = least(pairwise(Search(5, 1.0), rows, columns, 1), 3)
+    assert (found[0] == expected[0]).mean() > 0.9 and found[1] == pytest.approx(expected[1], 0.05)

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ernbench.geometry.dp import periodic
-from ernbench.geometry.dp.search import Search
+from ernbench.geometry.dp.search import FEW_MOVES, Search
 from ernbench.geometry.srvf import inner
+from ernbench.geometry.strips import STRIP
 
 _LOST_IN_ROUNDING = 0.003  # a smaller share of the squared norms is taken from the warp instead
 
@@ -30,9 +31,22 @@ def quick_distances(search: Search, template: np.ndarray, q: np.ndarray) -> np.n
     """`distances` to about four digits, without finding warps where that can be done."""
     if search.kind != "exact" or search.ends.may_move:
         return distances(search, template, q)
-    norms = inner(template, template) + inner(q, q)
-    squared = norms - 2 * search.values(template, q) / q.shape[2]
+    return of_values(search, template[None], q, search.values(template, q)[None])[0]
+
+
+def suits_a_matrix(search: Search, columns: int) -> bool:
+    """Whether `matrix.values` can do the search, and is faster than a template at a time."""
+    is_plain = search.kind == "exact" and not search.ends.may_move
+    return is_plain and search.max_step <= FEW_MOVES and columns >= STRIP // 2
+
+
+def of_values(
+    search: Search, templates: np.ndarray, q: np.ndarray, values: np.ndarray
+) -> np.ndarray:
+    """The distances of pinned curves, from the (templates, curves) values of their best paths."""
+    norms = inner(templates, templates)[:, None] + inner(q, q)
+    squared = norms - 2 * values / q.shape[2]
     is_near = squared < _LOST_IN_ROUNDING * norms
-    if is_near.any():
-        squared[is_near] = distances(search, template, q[is_near]) ** 2
+    for row in np.flatnonzero(is_near.any(axis=1)):
+        squared[row, is_near[row]] = distances(search, templates[row], q[is_near[row]]) ** 2
     return np.sqrt(squared)

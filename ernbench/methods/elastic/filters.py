@@ -4,13 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
+from ernbench.geometry import strips
 from ernbench.geometry.compiling import compiler
 
 FREEDOM = 3.0  # of each Student's t: of a stretch that fits badly, and of a curve that moves far
 
 # For every kernel that calls these. Kernels here use plain loops, since an assignment to a slice or
 # a NumPy function takes far longer to compile than they do.
-_SOURCES = [Path(__file__), Path(__file__).with_name("strips.py")]
+_SOURCES = [Path(__file__), Path(strips.__file__)]
 compiled, inner = compiler(_SOURCES, fast=True), compiler(_SOURCES, fast=True, inner=True)
 
 

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from ernbench.geometry.strips import STRIP, least, load, store, total
 from ernbench.methods.elastic.filters import compiled, inner
-from ernbench.methods.elastic.strips import STRIP, least, load, store, total
 
 BAND = STRIP  # points; also about the cells of the coarsest grid
 MOST_STEPS = 7  # from 0 to 6 points; steeper warps come from leaps, and from the mixed model
@@ -189,7 +189,7 @@ def _backward(
     places: np.ndarray,
     variances: np.ndarray,
 ) -> None:
-    """`after` is like `before` in `_forward`. Each row of `forward` is overwritten once it is used."""
+    """`after` is like `before` in `_forward`. A row of `forward` is overwritten after use."""
     (rows, width), margin = likelihood.shape, len(after) // 3
     likeliest, scale = 0, 1.0
     for s in range(width):

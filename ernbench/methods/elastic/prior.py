@@ -166,7 +166,7 @@ def _solve(
     inverse: np.ndarray,
     factors: np.ndarray,
 ) -> float:
-    """Solve for each of the three rows of `sides` in place, and return the precision's log-determinant.
+    """Solve for the three rows of `sides` in place, and return the precision's log-determinant.
 
     The precision is factored as L·D·Lᵀ, and Takahashi's recursion gives the three diagonals of its
     `inverse`. All these are 0 at both end knots, and past them.

@@ -60,12 +60,18 @@ def least(left: Any, right: Any) -> Any:
     raise NotImplementedError
 
 
+def greatest(left: Any, right: Any) -> Any:
+    """Likewise."""
+    raise NotImplementedError
+
+
 _FUSED = ("contract",)
 _define(operator.add, lambda builder, x, y: builder.fadd(x, y, flags=_FUSED))
 _define(operator.sub, lambda builder, x, y: builder.fsub(x, y, flags=_FUSED))
 _define(operator.mul, lambda builder, x, y: builder.fmul(x, y, flags=_FUSED))
 _define(operator.truediv, lambda builder, x, y: builder.fdiv(x, y))
 _define(least, lambda builder, x, y: builder.select(builder.fcmp_ordered("<", x, y), x, y))
+_define(greatest, lambda builder, x, y: builder.select(builder.fcmp_ordered(">", x, y), x, y))
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
