@@ -16,6 +16,8 @@ from ernbench.geometry.dp.problem import Problem
 from ernbench.geometry.dp.terms import terms_of
 from ernbench.geometry.strips import STRIP, greatest, load, store
 
+FEWEST_CURVES = STRIP // 2  # with which it is faster than `kernel`, for few moves
+
 
 def values(
     problem: Problem, templates: np.ndarray, q: np.ndarray, above: int | None = None

@@ -2,6 +2,9 @@
 
 Moves are grouped by b and evaluated at the column where they start. Every load is then aligned,
 and only the best of each group has to be shifted to the column where it ends.
+
+Left to itself, LLVM would put off every maximum to the end of a block and run out of registers.
+`load_here` and `finish_here` prevent that where registers are few.
 """
 
 from typing import Any, NamedTuple
@@ -12,9 +15,11 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from ernbench.geometry.dp.terms import terms_of
-from ernbench.geometry.dp.vectors import LANES, Vectors, integer
+from ernbench.geometry.dp.vectors import IS_CRAMPED, LANES, Vectors, integer
 
 NO_BLOCK = 1 << 40  # the first block of a row that has none
+_TOTALS = 10  # that are summed side by side, which leaves a few of 16 registers free
+_IN_PAIRS_FROM = 6  # the `max_step` from which loading the coefficients takes most of the time
 
 
 class RowExtent(NamedTuple):
@@ -93,15 +98,21 @@ class _RowWriter:
             b: [v.variable(v.minus_infinity) for _ in range(-(-b // LANES))]
             for b in range(1, max_step + 1)
         }
+        self.finished = v.variable(v.minus_infinity)
         self.first_living, self.last_living = v.variable(integer(NO_BLOCK)), v.variable(integer(-1))
 
     def write(self) -> list[Any]:
-        builder = self.builder
+        builder, first = self.builder, self.row.first_block
         end = builder.add(self.row.last_block, integer(1))
-        with cgutils.for_range(builder, end, start=self.row.first_block) as loop:
-            self._write_block(loop.index, moves_start_here=True)
+        if IS_CRAMPED and self.max_step >= _IN_PAIRS_FROM:
+            rest = builder.sub(end, builder.and_(builder.sub(end, first), integer(1)))
+            with cgutils.for_range_slice(builder, first, rest, integer(2)) as (block, _):
+                self._write_blocks([block, builder.add(block, integer(1))], moves_start_here=True)
+            first = rest
+        with cgutils.for_range(builder, end, start=first) as loop:
+            self._write_blocks([loop.index], moves_start_here=True)
         for extra in range(len(self.carried[self.max_step])):
-            self._write_block(builder.add(end, integer(extra)), moves_start_here=False)
+            self._write_blocks([builder.add(end, integer(extra))], moves_start_here=False)
         return [builder.load(self.first_living), builder.load(self.last_living)]
 
     def _ring_row(self, ring: Any, a: int) -> Any:
@@ -113,48 +124,66 @@ class _RowWriter:
         start = builder.mul(builder.extract_value(ring.shape, 1), place)
         return self.v.blocks(self.v.at(ring.data, start))
 
-    def _write_block(self, block: Any, moves_start_here: bool) -> None:
+    def _write_blocks(self, blocks: list[Any], moves_start_here: bool) -> None:
+        """One block, or two neighbours that share each coefficient that is loaded."""
         builder, v = self.builder, self.v
-        arrivals: list[Any] = []
+        arrivals = [v.minus_infinity] * len(blocks)
         for b, carried in reversed(self.carried.items()):
-            best = self._best_of_group(b, block) if moves_start_here else v.minus_infinity
-            recent = [best, *map(builder.load, carried)]
-            arrivals = [v.largest([*arrivals, v.shifted(recent, b)])]
+            bests = self._best_of_group(b, blocks) if moves_start_here else [v.minus_infinity]
+            recent = [*map(builder.load, carried)]
+            for k, best in enumerate(bests):
+                recent = [best, *recent]
+                arriving = v.shifted(recent, b)
+                arrivals[k] = arriving if b == self.max_step else v.largest([arrivals[k], arriving])
+                v.finish_here(arrivals[k], self.finished)
             for value, variable in zip(recent, carried, strict=False):
                 builder.store(value, variable)
-        in_band = v.within(block, self.row.first_column, self.row.last_column)
-        value = builder.select(in_band, arrivals[0], v.minus_infinity)
-        builder.store(value, v.at(self.rows_above[0], block), align=4)
-        builder.store(value, v.at(self.stored, block), align=4)
-        self._note_if_living(block, value)
+        for block, arrived in zip(blocks, arrivals, strict=True):
+            in_band = v.within(block, self.row.first_column, self.row.last_column)
+            value = builder.select(in_band, arrived, v.minus_infinity)
+            builder.store(value, v.at(self.rows_above[0], block), align=4)
+            builder.store(value, v.at(self.stored, block), align=4)
+            self._note_if_living(block, value)
 
-    def _best_of_group(self, b: int, block: Any) -> Any:
-        """The best total among the moves with this b that start in this block."""
-        builder, v = self.builder, self.v
-        totals = {}
-        for move in np.flatnonzero(self.terms.b == b).tolist():
-            total = v.load(self.rows_above[self.terms.a[move]], block)
+    def _best_of_group(self, b: int, blocks: list[Any]) -> list[Any]:
+        """For each block, the best total among the moves with this b that start in it."""
+        v, moves = self.v, np.flatnonzero(self.terms.b == b)
+        bests: list[list[Any]] = [[] for _ in blocks]
+        for batch in np.array_split(moves, -(-len(moves) * len(blocks) // _TOTALS)):
+            totals = self._totals(batch.tolist(), blocks).values()
+            for best, *variables in zip(bests, *totals, strict=True):
+                best[:] = [v.largest([*best, *map(self.builder.load, variables)])]
+                v.finish_here(best[0], self.finished)
+        return [best for (best,) in bests]
+
+    def _totals(self, moves: list[int], blocks: list[Any]) -> dict[int, list[Any]]:
+        """For each move, a variable for each block."""
+        builder, v, totals = self.builder, self.v, {}
+        for move in moves:
+            starts = [v.load_here(self.rows_above[self.terms.a[move]], block) for block in blocks]
             if self.costs is not None:
-                total = builder.fsub(total, v.splat(v.load(self.costs.data, move)))
-            totals[move] = v.variable(total)
+                cost = v.splat(v.load(self.costs.data, move))
+                starts = [builder.fsub(start, cost) for start in starts]
+            totals[move] = [*map(v.variable, starts)]
         if self.costs is None:
-            self._add_gains(totals, block, integer(0))
+            self._add_gains(totals, blocks, integer(0))
         else:
             with cgutils.for_range(builder, self.channels) as loop:
-                self._add_gains(totals, block, loop.index)
-        return v.largest([builder.load(total) for total in totals.values()])
+                self._add_gains(totals, blocks, loop.index)
+        return totals
 
-    def _add_gains(self, totals: dict[int, Any], block: Any, channel: Any) -> None:
+    def _add_gains(self, totals: dict[int, list[Any]], blocks: list[Any], channel: Any) -> None:
         builder, v, terms = self.builder, self.v, self.terms
         coefs = v.at(self.coefs, builder.mul(channel, self.term_count))
-        of_block = v.at(self.sums, builder.mul(block, self.sums_a_block))
-        sums = v.at(of_block, builder.mul(channel, integer(self.max_step)))
-        for move, variable in totals.items():
-            total = builder.load(variable)
-            for term in range(terms.start[move], terms.start[move + 1]):
-                partial_sum = v.load(sums, int(terms.partial[term]))
-                total = v.multiply_add(v.splat(v.load(coefs, term)), partial_sum, total)
-            builder.store(total, variable)
+        of_channel = v.at(self.sums, builder.mul(channel, integer(self.max_step)))
+        sums = [v.at(of_channel, builder.mul(block, self.sums_a_block)) for block in blocks]
+        owners = {term: move for move in totals for term in range(*terms.start[move : move + 2])}
+        for index in np.unique(terms.partial[list(owners)]).tolist():
+            partial_sums = [v.load_here(own, index) for own in sums]
+            for term in (term for term in owners if terms.partial[term] == index):
+                coef = v.splat(v.load_here(coefs, term))
+                for partial_sum, total in zip(partial_sums, totals[owners[term]], strict=True):
+                    builder.store(v.multiply_add(coef, partial_sum, builder.load(total)), total)
 
     def _note_if_living(self, block: Any, value: Any) -> None:
         """The curve's two tails are the last of a block's sums."""

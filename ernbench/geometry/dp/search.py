@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ernbench.geometry.dp import kernel
+from ernbench.geometry.dp import kernel, matrix
 from ernbench.geometry.dp.problem import ENTER_COLUMN, LEAVE_COLUMN, Problem
 from ernbench.geometry.dp.terms import terms_of
 from ernbench.geometry.srvf import coarsen, integral
@@ -17,7 +17,8 @@ _PROBE_FROM = 1_000  # cells from which `search="auto"` tries multiscale on the 
 _PROBES = 12  # the curves on which it tries
 _PROBE_EXCESS = 0.01  # the share by which multiscale's mean distance may then be larger
 GUIDED_FROM = 200  # cells below which a guide costs more than it saves
-_ROUGHLY_FROM = 64  # cells from which a shorter search is first done with few moves
+_ROUGHLY_FROM = 64  # cells from which an exact search is first done with few moves
+_FLOOR_STEP = 3  # of that first search
 FEW_MOVES = 5  # up to this `max_step`, a search with fewer moves saves little
 RADIUS = 12  # cells round a guide from a coarser grid
 _FINAL_RADIUS = 6  # cells round a path that was found with few moves
@@ -134,10 +135,13 @@ class Search(Problem):
             return None
         if known is not None:
             return self.value(template, q, known)
-        if q.shape[-1] >= GUIDED_FROM * (2 if self.max_step <= FEW_MOVES else 1):
+        if self.max_step > FEW_MOVES and _ROUGHLY_FROM <= q.shape[-1] <= _ROUGH_CELLS:
+            few = replace(self, max_step=_FLOOR_STEP)
+            if len(q) >= matrix.FEWEST_CURVES:
+                return matrix.values(few, template[None], q)[0]
+            return few._run(template, q, traces=False).values
+        if q.shape[-1] >= 2 * GUIDED_FROM:
             return self._run(template, q, self._guides(template, q), _FINAL_RADIUS).values
-        if self.max_step > FEW_MOVES and q.shape[-1] >= _ROUGHLY_FROM:
-            return self.rough()._run(template, q, traces=False).values
         return None
 
     def _guides(self, template: np.ndarray, q: np.ndarray) -> np.ndarray:

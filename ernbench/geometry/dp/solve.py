@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ernbench.geometry.dp import periodic
+from ernbench.geometry.dp import matrix, periodic
 from ernbench.geometry.dp.search import FEW_MOVES, Search
 from ernbench.geometry.srvf import inner
-from ernbench.geometry.strips import STRIP
 
 _LOST_IN_ROUNDING = 0.003  # a smaller share of the squared norms is taken from the warp instead
 
@@ -37,7 +36,7 @@ def quick_distances(search: Search, template: np.ndarray, q: np.ndarray) -> np.n
 def suits_a_matrix(search: Search, columns: int) -> bool:
     """Whether `matrix.values` can do the search, and is faster than a template at a time."""
     is_plain = search.kind == "exact" and not search.ends.may_move
-    return is_plain and search.max_step <= FEW_MOVES and columns >= STRIP // 2
+    return is_plain and search.max_step <= FEW_MOVES and columns >= matrix.FEWEST_CURVES
 
 
 def of_values(

@@ -10,10 +10,24 @@ from numba.core.codegen import get_host_cpu_features
 _ASKED = config.CPU_FEATURES  # type: ignore[attr-defined]
 _FEATURES = get_host_cpu_features() if _ASKED is None else _ASKED
 LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4
+# AVX2 has only 16 registers, and needs an instruction of its own to load each coefficient.
+IS_CRAMPED = LANES == 8
 
 
 def integer(value: int) -> ir.Constant:
     return ir.Constant(ir.IntType(64), value)
+
+
+class _VolatileLoad(ir.LoadInstr):
+    def descr(self, buf: list[str]) -> None:
+        super().descr(buf)
+        buf[-1] = buf[-1].replace("load ", "load volatile ", 1)
+
+
+class _VolatileStore(ir.StoreInstr):
+    def descr(self, buf: list[str]) -> None:
+        super().descr(buf)
+        buf[-1] = buf[-1].replace("store ", "store volatile ", 1)
 
 
 class Vectors:
@@ -36,6 +50,19 @@ class Vectors:
 
     def load(self, pointer: Any, index: Any) -> Any:
         return self.builder.load(self.at(pointer, index), align=4)
+
+    def load_here(self, pointer: Any, index: Any) -> Any:
+        """A load that LLVM must leave where it is, and must not share with another."""
+        loaded = self.load(pointer, index)
+        if IS_CRAMPED:
+            loaded.__class__ = _VolatileLoad
+        return loaded
+
+    def finish_here(self, value: Any, place: Any) -> None:
+        """Store a value, which LLVM must then have computed by this point."""
+        stored = self.builder.store(value, place)
+        if IS_CRAMPED:
+            stored.__class__ = _VolatileStore
 
     def splat(self, scalar: Any) -> Any:
         blank = ir.Constant(ir.VectorType(scalar.type, LANES), ir.Undefined)
