@@ -1,5 +1,6 @@
 """Every feature, small and ten times as large: `python benchmarks/features.py [STUDY]`."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -50,6 +51,8 @@ def python() -> None:
             "`check`": result.check,
             "`score`": partial(ernbench.score, X, result.warps, landmarks=marks),
             "`compare`": partial(ernbench.compare, result, halves),
+            "`events`": partial(result.events, np.where(halves[:, None], marks, np.nan)),
+            "`segment`, of the curves end to end": partial(ernbench.segment, X.ravel()),
             "`pca`": partial(result.pca, "joint"),
             "`cluster`": partial(ernbench.cluster, X, 2),
             "`distances`": partial(ernbench.distances, X),
@@ -57,6 +60,40 @@ def python() -> None:
         }
 
     _print([calls(*size) for size in SIZES], rounds=2)
+
+
+def threads() -> None:
+    """Large computations on one thread, and how much faster they are on two."""
+
+    def on(count: int, work: Callable[[], Any]) -> None:
+        os.environ["OMP_NUM_THREADS"] = str(count)
+        work()
+
+    X = np.vstack([warped(2500, 200, 0, shape, noise=0.03)[0] for shape in ("twin", "wave")])
+    like, model = X[:2500], ernbench.make().fit(X[:100])
+    works = {
+        "`align`, 2,500 × 200": partial(ernbench.align, like),
+        "The same as new curves": partial(model.warps, like),
+        "`dpa`, 500 × 200": partial(ernbench.align, X[:500], "dpa"),
+        "`distances`, 1,000 × 200": partial(ernbench.distances, X[::5]),
+        "`cluster`, 5,000 × 200": partial(ernbench.cluster, X, 2),
+        "`segment`, 500,000 samples": partial(ernbench.segment, like.ravel(), pattern=X[0]),
+    }
+    for name, work in works.items():
+        (one, two), _ = race(partial(on, 1, work), partial(on, 2, work), rounds=2)
+        print(f"| {name} | {one:.2g} | {one / two:.1f} |", flush=True)
+    os.environ["OMP_NUM_THREADS"] = "1"
+
+
+def first_use() -> None:
+    """`ernbench align` on 100 × 100 with nothing compiled, on one core and on two."""
+    for count in "12":
+        with tempfile.TemporaryDirectory() as folder:
+            pd.DataFrame(warped(100, 100, 0, noise=0.03)[0]).to_csv(Path(folder, "curves.csv"))
+            settings = os.environ | {"NUMBA_CACHE_DIR": folder, "OMP_NUM_THREADS": count}
+            command = [sys.executable, "-m", "ernbench", "align", "curves.csv"]
+            run = partial(subprocess.run, command, cwd=folder, env=settings, capture_output=True)
+            print(f"{count}: {race(partial(run, check=True), rounds=1)[0][0]:.1f} s")
 
 
 def commands() -> None:
@@ -73,6 +110,7 @@ def commands() -> None:
         folder.mkdir()
         table = pd.DataFrame(warped(n, length, 0, noise=0.03)[0]).rename_axis("id")
         table.assign(arm=np.resize(["a", "b"], n)).to_csv(folder / "curves.csv")
+        pd.DataFrame({"y": table.to_numpy().ravel()}).to_csv(folder / "recording.csv", index=False)
         command = partial(shell, folder, "-m", "ernbench")
         command("run", "datasets=curves.csv", "methods=elastic,dpa", "out=run")
         return {
@@ -82,6 +120,7 @@ def commands() -> None:
             "`score`": partial(
                 command, "score", "curves.csv", "aligned/warps.csv", "--units", "time"
             ),
+            "`segment`": partial(command, "segment", "recording.csv"),
             "`compare`": partial(command, "compare", "curves.csv", "--group", "arm"),
             "`cluster`": partial(command, "cluster", "curves.csv", "-k", "2"),
             "`run`, with `elastic` and `dpa`": partial(run, folder),
@@ -93,4 +132,4 @@ def commands() -> None:
 
 
 if __name__ == "__main__":
-    main(python, commands)
+    main(python, commands, threads, first_use)

@@ -1,6 +1,6 @@
 """DPA beside other libraries, at equal threads: `python benchmarks/peers.py [STUDY]`.
 
-fdars and fdasrsf get equal moves; plain DTW has 3 against 63.
+fdars and fdasrsf get equal moves; plain DTW has 3, as `distances` has, against `dpa`'s 63.
 Every distance and elastic variance is computed by the same code from each aligner's warps.
 """
 
@@ -11,7 +11,7 @@ from functools import partial
 from math import comb
 from typing import Any
 
-from common import curves, main, race  # isort: skip (it sets the thread counts)
+from common import curves, labelled, main, race  # isort: skip (it sets the thread counts)
 
 import fdars
 import numpy as np
@@ -22,6 +22,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 import ernbench
+from ernbench.datasets import annotated, archive
+from ernbench.datasets.download import data_folder
 from ernbench.datasets.simulation import warped
 from ernbench.geometry.dp.search import Search
 from ernbench.geometry.dp.terms import terms_of
@@ -54,20 +56,47 @@ def template() -> None:
         )
 
 
+def paths(X: np.ndarray) -> None:
+    """Plain DTW's, from the first curve to each of the others."""
+    for curve in X[1:]:
+        dtw.warping_path_fast(X[0], curve)
+
+
+def default() -> None:
+    """`elastic`, as a whole and on new curves, beside one DTW path for each curve."""
+    X = np.ascontiguousarray(annotated.load("ecg-ii-window")[0][:91, 0], float)
+    (mine, theirs), _ = race(partial(ernbench.align, X), partial(paths, np.r_[X[:1], X]))
+    print(f"ecg-ii-window {X.shape}: {mine * 1e3:.0f} ms, or {mine / theirs:.1f} passes of DTW")
+    for name in ("Ham", "OSULeaf", "Herring"):
+        model, X = ernbench.make().fit(curves(name)), np.array(curves(name, "TEST"), order="C")
+        (mine, theirs), _ = race(partial(model.warps, X), partial(paths, np.r_[X[:1], X]))
+        print(f"{name} {X.shape}: {mine / len(X) * 1e6:.0f} us a new curve, {theirs / mine:.1f}x")
+
+
+def nearest_neighbour() -> None:
+    """Mean 1-NN accuracy on the archive's test splits, with at most 60 and 80 curves of each."""
+    found = []
+    for name in archive.local_names(data_folder()):
+        (X, y), (new, truth) = (labelled(name, split) for split in ("TRAIN", "TEST"))
+        if X.shape[1] == new.shape[1] <= 1000:
+            known, asked = (np.random.default_rng(0).permutation(len(x)) for x in (X, new))
+            X, y, new, truth = X[known[:60]], y[known[:60]], new[asked[:80]], truth[asked[:80]]
+            matrices = [ernbench.distances(new, X, max_step=step) for step in (2, 10)]
+            matrices.append(np.array(tsdistances.dtw_distance(new, X, par=False)))
+            found.append([np.mean(y[matrix.argmin(axis=1)] == truth) for matrix in matrices])
+    means = "3 moves {:.3f}, 63 moves {:.3f}, plain DTW {:.3f}".format(*np.mean(found, axis=0))
+    print(f"{len(found)} data sets: {means}")
+
+
 def plain_dtw() -> None:
     """Test splits, on which nothing in the search was tuned. tsdistances gives no paths."""
-
-    def paths(X: np.ndarray) -> None:
-        for curve in X[1:]:
-            dtw.warping_path_fast(X[0], curve)
-
     print(f"Vectors of {LANES} floats")
     for name in ("ProximalPhalanxTW", "TwoLeadECG", "Ham", "Herring", "Worms", "Rock"):
         X = np.ascontiguousarray(curves(name, "TEST")[:201], float)
         (mine, theirs), _ = race(partial(ours, X[1:], template=X[0]), partial(paths, X))
         each = mine / (len(X) - 1)
         print(f"{name} {X[1:].shape}: {each * 1e6:.1f} us a curve, {theirs / mine:.2f}x")
-    for name in ("ECGFiveDays", "UMD", "PowerCons", "Ham"):
+    for name in ("TwoLeadECG", "ECGFiveDays", "PowerCons", "Ham", "Worms"):
         X = np.ascontiguousarray(curves(name, "TEST", every_class=True)[:120], float)
         (mine, of_dtaidistance, of_tsdistances), _ = race(
             partial(ernbench.distances, X, smoothing=0, n_jobs=1),
@@ -166,4 +195,5 @@ def peak() -> None:
 
 
 if __name__ == "__main__":
-    main(plain_dtw, plain_dtw_with_avx2, template, karcher, threads, matrix, peak)
+    with_dtw = default, plain_dtw, plain_dtw_with_avx2, nearest_neighbour
+    main(*with_dtw, template, karcher, threads, matrix, peak)

@@ -1,15 +1,19 @@
 """Runs a suite: plans its jobs, runs those that are due, and stores each record as it arrives."""
 
 import threading
+import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from ernbench import records
-from ernbench.harness import engines, plan
+from ernbench.harness import duration, engines, plan
 from ernbench.harness.job import Job
 from ernbench.harness.suite import Suite
 from ernbench.records import Record
 from ernbench.support import counted, sigterm_interrupts
+
+_PRIOR = 0.1  # the weight of the first estimate of the time, in shares of the whole run
 
 
 def run_suite(suite: Suite, say: Callable[[str], None] = print, overwrite: bool = False) -> bool:
@@ -35,6 +39,11 @@ def run_suite(suite: Suite, say: Callable[[str], None] = print, overwrite: bool 
     )
     for name, reason in {record.dataset: record.reason for record in absent}.items():
         say(f"{name}: {reason} The data folder is {suite.data}.")
+    with warnings.catch_warnings(action="ignore"):  # each job reads its data again, and warns
+        left = dict(zip(map(id, due), duration.estimates(due), strict=True))
+    expected = duration.in_all([*left.values()], suite.workers or 1)
+    if due and not suite.cluster:
+        say(f"That should take about {duration.spoken(expected)}.")
     if suite.dry_run:
         for job in due:
             say(job.title)
@@ -43,11 +52,16 @@ def run_suite(suite: Suite, say: Callable[[str], None] = print, overwrite: bool 
     records.save_plan([job.record() for job in everything], suite.folder, overwrite)
     for record in absent:
         records.save(record, suite.folder)
-    total = len(ended) + len(due)
+    total, start, whole = len(ended) + len(due), time.monotonic(), sum(left.values())
 
     def announce(job: Job, record: Record) -> None:
         ended.append(record)
-        say(f"[{len(ended)}/{total}] {job.title}: {record.status} {record.reason}".rstrip())
+        del left[id(job)]
+        line = f"[{len(ended)}/{total}] {job.title}: {record.status} {record.reason}".rstrip()
+        # The further the run has come, the more its own pace counts.
+        rest = sum(left.values())
+        pace = (time.monotonic() - start + _PRIOR * expected) / (whole - rest + _PRIOR * whole)
+        say(f"{line} ({duration.spoken(pace * rest)} left)" if pace * rest > 90 else line)
 
     if due:
         _run_jobs(suite, due, announce, say)

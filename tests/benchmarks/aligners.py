@@ -82,7 +82,7 @@ class Shapes(Timed):
 
 
 class Elastic(Timed):
-    params = [["15x100", "1000x64", "50x220", "20x2000"]]
+    params = [["15x100", "1000x64", "50x220", "91x221", "20x2000", "50x20000"]]
     param_names = ["size"]
 
     def setup(self, size):
@@ -102,6 +102,14 @@ class Elastic(Timed):
         return ernbench.score(self.X, self.result.warps, true_warps=self.truth)["warp_error"]
 
     track_warp_error.unit = "quality"
+
+
+class NewCurves(Timed):
+    def setup(self):
+        self.model, self.X = ernbench.make(n_jobs=1).fit(curves(50, 450)), curves(200, 450, seed=1)
+
+    def time_warps(self):
+        self.model.warps(self.X)
 
 
 class Barycentres(Timed):

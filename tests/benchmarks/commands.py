@@ -1,3 +1,4 @@
+import os
 import resource
 import subprocess
 import sys
@@ -69,6 +70,19 @@ class Report(InFolder):
 
     def peakmem_report(self, datasets):
         self.time_report(datasets)
+
+
+class FirstUse(InFolder):
+    def track_align(self):
+        """CPU seconds of a command that has to compile its kernels."""
+        pd.DataFrame(curves(100, 100)).rename_axis("id").to_csv(self.file)
+        settings = os.environ | {"NUMBA_CACHE_DIR": str(self.folder), "OMP_NUM_THREADS": "1"}
+        command = [sys.executable, "-m", "ernbench", "align", "curves.csv"]
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        subprocess.run(command, cwd=self.folder, env=settings, check=True, capture_output=True)
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+    track_align.unit = "seconds"
 
 
 class StartUp(InFolder):

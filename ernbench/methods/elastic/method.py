@@ -45,7 +45,7 @@ class Elastic(SearchOptions):
 
     possible_ends = ("auto", "pinned", "open", "periodic")
     robust = True
-    chunk_values = 1 << 14
+    chunk_values = 1 << 16
 
     if TYPE_CHECKING:  # and so not an option
         model_: Model | None = None
