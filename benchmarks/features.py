@@ -86,14 +86,13 @@ def threads() -> None:
 
 
 def first_use() -> None:
-    """`ernbench align` on 100 × 100 with nothing compiled, on one core and on two."""
-    for count in "12":
-        with tempfile.TemporaryDirectory() as folder:
-            pd.DataFrame(warped(100, 100, 0, noise=0.03)[0]).to_csv(Path(folder, "curves.csv"))
-            settings = os.environ | {"NUMBA_CACHE_DIR": folder, "OMP_NUM_THREADS": count}
-            command = [sys.executable, "-m", "ernbench", "align", "curves.csv"]
-            run = partial(subprocess.run, command, cwd=folder, env=settings, capture_output=True)
-            print(f"{count}: {race(partial(run, check=True), rounds=1)[0][0]:.1f} s")
+    """`ernbench align` on 100 × 100, with nothing compiled."""
+    with tempfile.TemporaryDirectory() as folder:
+        pd.DataFrame(warped(100, 100, 0, noise=0.03)[0]).to_csv(Path(folder, "curves.csv"))
+        settings = os.environ | {"NUMBA_CACHE_DIR": folder}
+        command = [sys.executable, "-m", "ernbench", "align", "curves.csv"]
+        run = partial(subprocess.run, command, cwd=folder, env=settings, capture_output=True)
+        print(f"{race(partial(run, check=True), rounds=1)[0][0]:.1f} s")
 
 
 def commands() -> None:

@@ -78,7 +78,7 @@ def align(
     assert curves.table is not None
     marks = landmarks and read_landmarks(landmarks, curves.table, reading)
     given = events and read_marks(events, curves.table, reading, curves.follow_each_other())
-    with shared.notes_printed(), shared.head_start(method):
+    with shared.notes_printed():
         register = fitting.align if model else fitting.fit
         registration = register(aligner, curves, landmarks=marks)
         if preserve_area:

@@ -48,7 +48,7 @@ def compare(
     output.check(files)
     params = shared.parameters(options, ends=ends)
     curves = shared.read(file, reading, params.get("trailing_nan", "auto"))
-    with shared.notes_printed(), shared.head_start(method):
+    with shared.notes_printed():
         found = comparing.compare(
             curves,
             group,
@@ -114,7 +114,7 @@ def cluster(
     output.check(files)
     params = shared.parameters(options, ends=ends)
     curves = shared.read(file, reading, params.get("trailing_nan", "auto"))
-    with shared.notes_printed(), shared.head_start(method):
+    with shared.notes_printed():
         found = clustering.cluster(curves, k, method=method or DEFAULT, random_state=seed, **params)
     table, templates = found.table(), dict(enumerate(found.templates))
     silhouettes = pd.DataFrame(found.silhouettes.items(), columns=["k", "silhouette"])

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option, echo
 
-from ernbench.support import InputError, key_values, naming, thread_count
+from ernbench.support import InputError, key_values, naming
 
 if TYPE_CHECKING:
     from ernbench.curves.curves import Curves
@@ -129,20 +129,6 @@ def typed(text: str) -> Any:
         return json.loads(f"0{text}" if text.startswith(".") else text)
     except ValueError:
         return text
-
-
-@contextmanager
-def head_start(method: str | None) -> Iterator[None]:
-    """Let a second core help to compile the default method, the first time that it is used."""
-    from ernbench.methods.elastic.head_start import compiling_beside
-
-    if method not in (None, "elastic") or thread_count(None) < 2:
-        yield
-        return
-    with compiling_beside() as is_first:
-        if is_first:
-            echo("Compiling, which is needed only once.", err=True)
-        yield
 
 
 @contextmanager

@@ -28,15 +28,6 @@ class _ForgivingCache(FunctionCache):
             super().save_overload(sig, data)
 
 
-def awaits_cache(kernel: Any) -> bool:
-    """Whether a kernel has yet to be compiled, and can then be stored."""
-    if kernel.signatures or not isinstance(kernel._cache, _ForgivingCache):
-        return False
-    with suppress(Exception):
-        return not kernel._cache._cache_file._load_index()
-    return True
-
-
 def compiler(
     sources: Iterable[Path] = (), fast: bool = False, inner: bool = False
 ) -> Callable[[Any], Any]:

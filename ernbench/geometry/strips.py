@@ -14,6 +14,7 @@ from numba.core.imputils import lower_builtin
 from numba.extending import intrinsic, models, register_model, type_callable
 
 STRIP = 32
+_intrinsic: Any = intrinsic  # callers give no typing context, which mypy cannot know
 
 
 class _Strip(types.Type):
@@ -82,7 +83,7 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.bitcast(builder.gep(data, [index]), pointer)
 
 
-@intrinsic
+@_intrinsic
 def load(_typing: Any, array: Any, index: Any) -> Any:
     """The strip that starts at this index of a flattened, contiguous array."""
 
@@ -92,7 +93,7 @@ def load(_typing: Any, array: Any, index: Any) -> Any:
     return (_Strip(array.dtype)(array, index), emit) if array.layout == "C" else None
 
 
-@intrinsic
+@_intrinsic
 def store(_typing: Any, array: Any, index: Any, strip: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         builder.store(args[2], _address(context, builder, signature, args), align=4)
@@ -101,7 +102,7 @@ def store(_typing: Any, array: Any, index: Any, strip: Any) -> Any:
     return (types.none(array, index, strip), emit) if fits else None
 
 
-@intrinsic
+@_intrinsic
 def total(_typing: Any, strip: Any) -> Any:
     """The sum of its lanes."""
 

@@ -52,7 +52,7 @@ def values(
         wanted = coefs if above is None else coefs[: max(first + STRIP - above, 0)]
         _sweep(moves, problem.limits(cells), wanted, costs, sums, ring, sources, found, strip)
     flat = found.reshape(len(templates), -1)[:, :n] + energy[:, -1:]
-    return flat if above is None else np.where(np.tri(*flat.shape, above - 1, bool), -np.inf, flat)
+    return flat if above is None else np.where(np.tri(len(flat), n, above - 1, bool), -np.inf, flat)
 
 
 def _aligned(*shape: int) -> np.ndarray:

@@ -25,10 +25,10 @@ def binomial(values: np.ndarray, out: np.ndarray, stride: int, wraps: bool) -> N
         within[j] = 0.25 * (before[j] + after[j]) + 0.5 * middle[j]
     last, first_value, last_value = np.uint64(count - 1), values[0], values[count - 1]
     if not wraps and 2 * stride <= count:
-        for j in range(np.uint64(stride)):
-            out[j] = 0.25 * (first_value + middle[j]) + 0.5 * values[j]
-            k = last - j
-            out[k] = 0.25 * (values[k - np.uint64(stride)] + last_value) + 0.5 * values[k]
+        for early in range(stride):
+            out[early] = 0.25 * (first_value + middle[early]) + 0.5 * values[early]
+            late = last - np.uint64(early)
+            out[late] = 0.25 * (values[late - np.uint64(stride)] + last_value) + 0.5 * values[late]
         return
     for k in range(min(stride, count)):
         for j in (k, count - 1 - k):

@@ -175,7 +175,8 @@ def _paths(
         out[:] = np.minimum(np.maximum(part, start), stop) - least
     columns = np.arange(least, int(start.max()) + lattice.in_strips(width))
     columns = columns % cells if wraps else columns.clip(0, cells)
-    tables = (part.take(columns, axis=-1) for part in (means, level.precision, level.cost))
+    tables = means, level.precision, level.cost
+    means, precision, cost = (part.take(columns, axis=-1) for part in tables)
 
     # A curve tends to start where its clock says, and to stop there or with the template.
     firsts, stops = start[:, :1] + np.arange(width), start[last][:, None] + np.arange(width)
@@ -193,7 +194,14 @@ def _paths(
     variance = level.looseness / (1 + limits.penalty / 16)
     chain = band, width, _steps(variance, limits.max_step), at_ends
     places, variances, evidence = lattice.posterior(
-        *seen, *tables, level.caps, *chain, is_placing, cells > 2 * BAND * (1 + ends.may_move)
+        *seen,
+        means,
+        precision,
+        cost,
+        level.caps,
+        *chain,
+        is_placing,
+        cells > 2 * BAND * (1 + ends.may_move),
     )
     warps, spread = both = np.empty((2, n, cells + 1))
     _as_warps((places + least) / cells, variances, seen.cells, wraps, both)

@@ -70,7 +70,7 @@ def learn(
         if (~kept).mean() > _FEW:
             return learn(samples, given, length, limits, raw, False)
         warped = Regression(samples, length, limits, markov.Paths(*(x[kept] for x in paths)))
-        first = None
+        first = warped.begin(template)
     moved = warped.learn(template, first)
     usual = Usual.of(warped.agreement(moved.template, moved.relevance), samples.sizes)
     unwarped = Regression(samples, length, limits, None)
