@@ -33,17 +33,17 @@ def run_suite(suite: Suite, say: Callable[[str], None] = print, overwrite: bool 
         else:
             due.append(job)
     due.sort(key=lambda job: job.cost)
-    say(
-        f"Suite {suite.name}: {counted(len(due), 'job')} to run, {len(ended)} done, {len(absent)} "
-        f"without data. Protocol {suite.protocol}, smoothing {suite.smoothing}."
-    )
-    for name, reason in {record.dataset: record.reason for record in absent}.items():
-        say(f"{name}: {reason} The data folder is {suite.data}.")
     with warnings.catch_warnings(action="ignore"):  # each job reads its data again, and warns
         left = dict(zip(map(id, due), duration.estimates(due), strict=True))
     expected = duration.in_all([*left.values()], suite.workers or 1)
-    if due and not suite.cluster:
-        say(f"That should take about {duration.spoken(expected)}.")
+    estimate = f" That should take about {duration.spoken(expected)}."
+    say(
+        f"Suite {suite.name}: {counted(len(due), 'job')} to run, {len(ended)} done, {len(absent)} "
+        f"without data. Protocol {suite.protocol}, smoothing {suite.smoothing}."
+        + (estimate if due and not suite.cluster else "")
+    )
+    for name, reason in {record.dataset: record.reason for record in absent}.items():
+        say(f"{name}: {reason} The data folder is {suite.data}.")
     if suite.dry_run:
         for job in due:
             say(job.title)

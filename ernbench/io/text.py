@@ -163,7 +163,7 @@ def _header_rows(rows: list[list[str]], line: int, reading: Reading, decimal: st
     if has_header is None:
         cells = (rows[0][1:] or rows[0])[:_HEAD_COLUMNS]
         has_words = _is_text(cells) and numbers(cells)[1].any()
-        has_header = has_words or _is_header(rows, line, reading, decimal)
+        has_header = bool(has_words) or _is_header(rows, line, reading, decimal)
     count = int(has_header)
     while 0 < count < min(len(rows) - 1, 4) and _is_text(rows[count]):
         is_word = numbers(rows[count][:_HEAD_COLUMNS], decimal)[1]

@@ -175,8 +175,7 @@ def _paths(
         out[:] = np.minimum(np.maximum(part, start), stop) - least
     columns = np.arange(least, int(start.max()) + lattice.in_strips(width))
     columns = columns % cells if wraps else columns.clip(0, cells)
-    tables = means, level.precision, level.cost
-    means, precision, cost = (part.take(columns, axis=-1) for part in tables)
+    means, precision, cost = (x.take(columns, -1) for x in (means, level.precision, level.cost))
 
     # A curve tends to start where its clock says, and to stop there or with the template.
     firsts, stops = start[:, :1] + np.arange(width), start[last][:, None] + np.arange(width)
@@ -192,16 +191,20 @@ def _paths(
     at_ends = np.stack([at_start, at_stop], axis=1)
 
     variance = level.looseness / (1 + limits.penalty / 16)
-    chain = band, width, _steps(variance, limits.max_step), at_ends
+    steps = _steps(variance, limits.max_step)
+    has_guide = cells > 2 * BAND * (1 + ends.may_move)
     places, variances, evidence = lattice.posterior(
         *seen,
         means,
         precision,
         cost,
         level.caps,
-        *chain,
+        band,
+        width,
+        steps,
+        at_ends,
         is_placing,
-        cells > 2 * BAND * (1 + ends.may_move),
+        has_guide,
     )
     warps, spread = both = np.empty((2, n, cells + 1))
     _as_warps((places + least) / cells, variances, seen.cells, wraps, both)

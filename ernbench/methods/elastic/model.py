@@ -18,7 +18,7 @@ from ernbench.methods.elastic.outliers import Usual
 from ernbench.methods.elastic.samples import UNLIMITED, Samples
 
 _MOST_ROWS = 4_096  # of the finest level; the mixed model uses every sample
-_FEW = 0.05  # outliers up to this share hardly move the paths, so those are not found again
+_FEW = 0.05  # outliers below this share hardly move the paths, so those are not found again
 _MARGIN = 5.0  # the log-evidence, for each curve, that warps gain by fitting smooth noise
 _ALONE = 30.0  # what one curve must gain, to be warped where the rest are not
 # Neither part's own variance allows for the model being wrong, which matters the more the more it
@@ -67,7 +67,7 @@ def learn(
     kept = Usual.of(agreement, samples.sizes).reasons(agreement, samples.sizes) == ""
     if may_refit and not kept.all():
         samples, raw = samples.where(kept), raw and raw.where(kept)
-        if (~kept).mean() > _FEW:
+        if (~kept).mean() >= _FEW:
             return learn(samples, given, length, limits, raw, False)
         warped = Regression(samples, length, limits, markov.Paths(*(x[kept] for x in paths)))
         first = warped.begin(template)
