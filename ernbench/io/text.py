@@ -199,7 +199,8 @@ def _is_header(rows: list[list[str]], line: int, reading: Reading, decimal: str)
     if not first[0] or (len(times) > 3 and is_even(times)):
         return bool(first[0] or direction(times) or is_word.sum() == 0)
     others = numbers(below, decimal)[0][np.isfinite(values)]
-    if direction(times) or (not (times % 1).any() and (others % 1 > 0).all()):
+    could_be_ids = not (times % 1).any() and len(set(times)) == len(times) > 2
+    if direction(times) or (could_be_ids and (others % 1 > 0).all()):
         answers = {"a header": {"header": True}, "values": {"header": False}}
         raise Question(f"Line {line} could be a header or the first row of values.", answers)
     return False

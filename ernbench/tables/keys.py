@@ -53,9 +53,9 @@ def _numeric_keys(roles: Roles, keys: list[int]) -> list[int]:
         needs_one = sheet.reading.layout == "long" and not keys
         return [k for k in sheet.columns[:1] if needs_one and sheet.repeats(k)]
     split = Split(groups(sheet, keys))
-    if not split.breaks(unwrapped(split, times, roles.axis.kind) if keys else times):
-        return []
     taken, was_unique = {*keys, *roles.time, *sheet.given("value")}, not len(split.repeats(times))
+    if was_unique and not split.breaks(unwrapped(split, times, roles.axis.kind) if keys else times):
+        return []
     spare = [k for k in sheet.columns[:20] if k not in taken and sheet.is_numeric(k)]
     spare = [k for k in (spare if sheet.reading.value else spare[:-1]) if sheet.repeats(k)][:6]
     for more in (list(own) for size in (1, 2) for own in combinations(spare, size)):

@@ -43,8 +43,12 @@ class Sheet:
         self.titles = [name or f"column {k}" for k, name in enumerate(self.names, 1)]
         self.options = self.titles if self.has_header else [title[7:] for title in self.titles]
         self.dtypes = [dtype.kind for dtype in frame.dtypes]
-        self.columns = [k for k, name in enumerate(self.options) if name not in reading.drop]
         self._cache: dict[tuple[str, int], Any] = {}
+        # A name that both a row and a column have is that of a curve, which is left out later.
+        dropped = set(reading.drop) - set(
+            self.levels(0)[1] if reading.drop and self.has_header else ()
+        )
+        self.columns = [k for k, name in enumerate(self.options) if name not in dropped]
 
     def without(self, rows: np.ndarray) -> "Sheet":
         """Without these rows, which are noted as left out."""
@@ -80,7 +84,7 @@ class Sheet:
         for name in [names] if isinstance(names, str) else names:
             ends = [name] if name in self.options else name.split("..", 1)
             found += range(self.column(ends[0]), self.column(ends[-1]) + 1)
-        return [k for k in found if self.options[k] not in self.reading.drop]
+        return [k for k in found if not self.reading.drop or k in self.columns]
 
     def named(self, which: set[str], columns: Iterable[int] | None = None) -> list[int]:
         columns = self.beside if columns is None else columns

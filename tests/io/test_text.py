@@ -35,3 +35,8 @@ def test_rows_of_very_many_samples(tmp_path):
 def test_an_unclosed_quotation_mark_is_named(tmp_path):
     with pytest.raises(ValueError, match="Line 3 has an unclosed quotation mark"):
         read(tmp_path, ROWS.replace("b,", '"b,'))
+
+
+def test_a_first_row_of_zeros_is_no_header(tmp_path):
+    table = read(tmp_path, "0,0,0\n0.5,1.5,2.5\n1.0,0.5,1.5\n", layout="columns")
+    assert table.X.tolist() == [[0, 1.5, 0.5], [0, 2.5, 1.5]]

@@ -86,3 +86,10 @@ def test_cost_is_in_proportion_to_the_file(tmp_path):
     assert len(read(tmp_path, text)) == 1000
     assert tracemalloc.get_traced_memory()[1] < 100 * len(text)
     tracemalloc.stop()
+
+
+def test_a_year_that_starts_again_under_another_number_is_another_curve():
+    months = pd.date_range("2024", periods=12, freq="MS").strftime("%b")
+    frame = pd.DataFrame({"buoy": np.repeat([7, 8, 9, 5], 12), "sea": np.repeat([*"NNSS"], 12)})
+    table = ernbench.read(frame.assign(month=np.tile(months, 4), y=np.sin(np.arange(48))))
+    assert table.ids == ["7", "8", "9", "5"] and list(table.covariates) == ["sea"]

@@ -72,3 +72,10 @@ def test_a_first_sample_with_a_name_is_asked_about_and_a_covariate_is_not():
     assert pytest.approx(X) == as_sample.X and as_sample.times.tolist() == [*range(9)]
     assert list(as_covariate.covariates) == ["Before"]
     assert list(ernbench.read(frame.assign(Before=X[:, 0] + 170)).covariates) == ["Before"]
+
+
+@pytest.mark.filterwarnings("ignore::ernbench.support.DataNote")
+def test_a_name_that_a_curve_shares_with_a_time_drops_only_the_curve():
+    frame = pd.DataFrame(X).rename_axis(index="id", columns="time")
+    for source in frame, frame.T:
+        assert ernbench.read(source, drop=3).X.tolist() == np.delete(X, 3, axis=0).tolist()

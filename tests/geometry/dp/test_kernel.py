@@ -76,11 +76,13 @@ def test_other_vector_widths_are_right(features, tmp_path):
     if features not in get_host_cpu_features():
         pytest.skip("this CPU has no AVX")
     code = """
-from tests.geometry.dp import test_kernel
+import tests.conftest
+from tests.geometry.dp import test_kernel, test_matrix
 from ernbench.geometry.dp import kernel
 from ernbench.geometry.dp.search import Search
 test_kernel.test_a_band_matches_the_reference(3)
 test_kernel.test_long_searches_match_the_reference(0.002, Search())
+test_matrix.test_the_values_are_those_of_the_reference()
 print(kernel.LANES)
 """
     lanes = python(
