@@ -34,6 +34,8 @@ from ernbench.geometry.warps import identity
 from ernbench.scores import label_free
 
 SETS = ("ECG200", "Yoga", "MixedShapesRegularTrain")
+BAND = 0.1  # the usual Sakoe-Chiba band, as a share of the length
+of_dtw = partial(tsdistances.dtw_distance, par=False)
 ours = partial(ernbench.align, method="dpa", smoothing=0, search="exact", n_jobs=1)
 
 
@@ -82,10 +84,10 @@ def nearest_neighbour() -> None:
             known, asked = (np.random.default_rng(0).permutation(len(x)) for x in (X, new))
             X, y, new, truth = X[known[:60]], y[known[:60]], new[asked[:80]], truth[asked[:80]]
             matrices = [ernbench.distances(new, X, max_step=step) for step in (2, 10)]
-            matrices.append(np.array(tsdistances.dtw_distance(new, X, par=False)))
+            matrices += [np.array(of_dtw(new, X, band=band)) for band in (1.0, BAND)]
             found.append([np.mean(y[matrix.argmin(axis=1)] == truth) for matrix in matrices])
-    means = "3 moves {:.3f}, 63 moves {:.3f}, plain DTW {:.3f}".format(*np.mean(found, axis=0))
-    print(f"{len(found)} data sets: {means}")
+    means = "3 moves {:.3f}, 63 moves {:.3f}, DTW {:.3f}, DTW in a band {:.3f}"
+    print(f"{len(found)} data sets:", means.format(*np.mean(found, axis=0)))
 
 
 def plain_dtw() -> None:
@@ -98,15 +100,17 @@ def plain_dtw() -> None:
         print(f"{name} {X[1:].shape}: {each * 1e6:.1f} us a curve, {theirs / mine:.2f}x")
     for name in ("TwoLeadECG", "ECGFiveDays", "PowerCons", "Ham", "Worms"):
         X = np.ascontiguousarray(curves(name, "TEST", every_class=True)[:120], float)
-        (mine, of_dtaidistance, of_tsdistances), _ = race(
+        (mine, of_dtaidistance, of_tsdistances, in_a_band), _ = race(
             partial(ernbench.distances, X, smoothing=0, n_jobs=1),
             partial(dtw.distance_matrix_fast, X, parallel=False),
-            partial(tsdistances.dtw_distance, X, par=False),
+            partial(of_dtw, X),
+            partial(of_dtw, X, band=BAND),
             rounds=3,
         )
         print(
             f"{name} {X.shape} as a matrix: {mine:.3f} s, {of_dtaidistance / mine:.2f}x "
-            f"dtaidistance, {of_tsdistances / mine:.2f}x tsdistances"
+            f"dtaidistance, {of_tsdistances / mine:.2f}x tsdistances, "
+            f"{in_a_band / mine:.1f}x in a band"
         )
 
 
