@@ -41,7 +41,8 @@ class Sheet:
         self.left_out: list[str] = list(frame.attrs.get("left out", []))
         self.names = [_heading(label) for label in frame.columns]
         self.titles = [name or f"column {k}" for k, name in enumerate(self.names, 1)]
-        self.options = self.titles if self.has_header else [title[7:] for title in self.titles]
+        by_number = [str(k + 1) for k in range(len(self.names))]
+        self.options = self.titles if self.has_header else by_number
         self.dtypes = [dtype.kind for dtype in frame.dtypes]
         self._cache: dict[tuple[str, int], Any] = {}
         # A name that both a row and a column have is that of a curve, which is left out later.

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import ernbench
 from ernbench.curves.validation import as_curves
 from ernbench.support import InputError
 from tests.savings import saved
@@ -64,3 +65,10 @@ def test_an_option_is_obeyed_or_refused(tmp_path):
             read(tmp_path, text, **options)
     with pytest.raises(InputError, match="'inf' is not a time"):
         read(tmp_path, text.replace(",3\n", ",inf\n", 1))
+
+
+def test_the_files_of_a_folder_need_no_header(tmp_path):
+    for name, text in {"a": "0,4.5\n1,2.5\n2,3.5\n", "b": "0,1.5\n1,6.5\n2,0.5\n"}.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+    table = ernbench.read(tmp_path)
+    assert table.ids == ["a", "b"] and table.X.tolist() == [[4.5, 2.5, 3.5], [1.5, 6.5, 0.5]]
