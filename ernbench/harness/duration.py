@@ -1,5 +1,7 @@
 """How long a suite's jobs will take, from the sizes of their curves."""
 
+from functools import cache
+
 from ernbench.analysis.classifier import MOST_FOLDS
 from ernbench.curves.curves import Curves
 from ernbench.datasets.planted import COPIES, MOST_SAMPLES
@@ -68,11 +70,17 @@ def spoken(seconds: float) -> str:
 def _pace(job: Job) -> tuple[float, float]:
     if not job.method.target:
         return 0.0, 0.0
-    usual = make(job.method.target)
-    fixed, rate = _PACES.get(type(usual).__name__, (0.0, _PACES["DPA"][1] * job.method.cost))
-    epochs = getattr(usual, "epochs", None)
+    name, epochs = _class_and_epochs(job.method.target)
+    fixed, rate = _PACES.get(name, (0.0, _PACES["DPA"][1] * job.method.cost))
     share = job.method.params.get("epochs", epochs) / epochs if epochs else 1.0
     return share * fixed, share * rate
+
+
+@cache
+def _class_and_epochs(target: str) -> tuple[str, int | None]:
+    """At the method's defaults."""
+    usual = make(target)
+    return type(usual).__name__, getattr(usual, "epochs", None)
 
 
 def _works(data: DataSpec, protocol: str) -> tuple[list[float], float]:

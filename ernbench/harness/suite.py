@@ -1,15 +1,14 @@
 """A suite: a YAML file, with `key=value` overrides, validated."""
 
 import re
-from dataclasses import fields
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_type_hints
 
 import yaml
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
 from ernbench.datasets.annotated import Part
 from ernbench.datasets.download import data_folder, is_offline
@@ -17,7 +16,7 @@ from ernbench.datasets.planted import parse_mix
 from ernbench.records import Budget
 from ernbench.support import InputError, key_values, unknown
 from ernbench.tables.numbers import class_names
-from ernbench.tables.reading import Layout, Reading
+from ernbench.tables.reading import Reading
 
 Protocol = Literal["inductive", "joint"]
 FEW_TRIES = 4
@@ -78,7 +77,16 @@ class Simulation(_Strict):
     noise: float = Field(0.0, ge=0)
 
 
-class Dataset(_Strict):
+# The reader's options are keys of a data set, but for `unit`, which no report shows.
+_READING_KEYS: dict[str, Any] = {
+    name: (Columns if kind == tuple[str, ...] else kind | None, None)
+    for name, kind in get_type_hints(Reading).items()
+    if name != "unit"
+}
+_ReadingKeys: Any = create_model("_ReadingKeys", __base__=_Strict, **_READING_KEYS)
+
+
+class Dataset(_ReadingKeys):
     """A data set of the archives, unless it is a file or a simulation."""
 
     label: Annotated[str, BeforeValidator(lambda label: class_names([label])[0])] | None = None
@@ -86,21 +94,6 @@ class Dataset(_Strict):
     test_file: str | None = None
     landmarks: str | None = None  # of the curves of `test_file` if there is one, or else of `file`
     field: str = ""  # data sets of one field weigh as much as one data set
-    layout: Layout | None = None
-    header: bool | None = None
-    id: Columns = None
-    time: str | None = None
-    value: Columns = None
-    channel: str | None = None
-    drop: Columns = None
-    keep: Columns = None
-    decimal: Literal[".", ","] | None = None
-    day_first: bool | None = None
-    time_format: str | None = None
-    order: Literal["sorted", "cyclic"] | None = None
-    axes: str | None = None
-    sheet: str | None = None
-    encoding: str | None = None
     label_column: str = "label"
     holdout: float | None = Field(default=None, gt=0, lt=1)
     source: str = ""  # where to get the file
@@ -108,8 +101,7 @@ class Dataset(_Strict):
     sweep: Literal["n", "T"] | None = None
 
     def reading_options(self) -> dict[str, Any]:
-        names = {option.name for option in fields(Reading)}
-        return self.model_dump(include=names, exclude_none=True)
+        return self.model_dump(include=set(_READING_KEYS), exclude_none=True)
 
     def reading(self) -> Reading:
         return Reading.of(**self.reading_options())

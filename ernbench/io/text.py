@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ernbench.curves.validation import MAX_VALUES
 from ernbench.support import InputError, counted
 from ernbench.tables import words
 from ernbench.tables.axes import direction, is_even
@@ -17,7 +18,6 @@ from ernbench.tables.numbers import decimal_mark, numbers
 from ernbench.tables.reading import Question, Reading
 from ernbench.tables.times import kind_of
 
-MAX_CELLS = 500_000_000
 _DELIMITERS = "\t;|, "  # in this order, because decimal commas stand between any of the others
 _COMMENT = re.compile(r"^(#+|%+)([ \t].*)?$", re.MULTILINE)
 # How much of a file is looked at to find its delimiter, title and header
@@ -244,8 +244,8 @@ def _body(
 
 
 def _parsed(body: str, width: int, delimiter: str, decimal: str, texts: Any) -> pd.DataFrame:
-    if len(body) * width > MAX_CELLS and (body.count("\n") + 1) * width > MAX_CELLS:
-        raise InputError(f"The table has more than {MAX_CELLS:,} cells. Split it.")
+    if len(body) * width > MAX_VALUES and (body.count("\n") + 1) * width > MAX_VALUES:
+        raise InputError(f"The table has more than {MAX_VALUES:,} cells. Split it.")
     if texts is None:
         options: dict[str, Any] = {"dtype": object, "na_values": [""]}
     elif width > _WIDE:  # pandas is slow to take a type for each of many columns

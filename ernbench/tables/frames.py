@@ -8,6 +8,7 @@ import pandas as pd
 
 from ernbench.support import InputError, listing, unknown
 from ernbench.tables.building import build
+from ernbench.tables.ids import only_counts
 from ernbench.tables.layouts import roles_of
 from ernbench.tables.reading import NO_TIME, Question, Reading, settled
 from ernbench.tables.sheet import Sheet
@@ -26,8 +27,7 @@ def table_of(frame: pd.DataFrame, reading: Reading, are_channels: bool = False) 
         raise InputError(
             "The table has a header and no rows." if frame.shape[1] else "It is empty."
         )
-    is_plain = is_file or (index.names == [None] and index.equals(pd.RangeIndex(len(index))))
-    indexed = 0 if is_plain else index.nlevels
+    indexed = 0 if is_file or only_counts(index) else index.nlevels
     if indexed:
         front = index.to_frame(index=False).set_axis([name or "" for name in index.names], axis=1)
         frame = pd.concat([front, frame.reset_index(drop=True)], axis=1)

@@ -23,7 +23,7 @@ def matched(given: Any, ids: pd.Index, rows: pd.Index | None = None, some: bool 
         given = given.set_index([headings[key] for key in keys])
     elif rows is not None and index.names == rows.names and set(index) <= set(rows):
         wanted = rows
-    elif index.names == [None] and index.equals(pd.RangeIndex(len(index))):
+    elif only_counts(index):
         if len(index) == len(ids):
             return given
         if not (some and ids.equals(pd.RangeIndex(len(ids)))):
@@ -40,6 +40,11 @@ def matched(given: Any, ids: pd.Index, rows: pd.Index | None = None, some: bool 
         first = f"There is no row for the curve {absent[0]!r}. " if absent else ""
         raise InputError((first + f"No curve has the id {listing(strays)}." * bool(strays)).strip())
     return given.set_axis(theirs).reindex(ours).reset_index(drop=True)
+
+
+def only_counts(index: pd.Index) -> bool:
+    """Whether it is the index that pandas gives by default."""
+    return index.names == [None] and index.equals(pd.RangeIndex(len(index)))
 
 
 def shares_ids(names: Any, ids: pd.Index) -> bool:

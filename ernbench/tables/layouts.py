@@ -7,7 +7,7 @@ from ernbench.support import InputError
 from ernbench.tables import words
 from ernbench.tables.axes import PERIODS, direction, is_count, is_even
 from ernbench.tables.ordering import unwrapped
-from ernbench.tables.reading import Answers, Question, in_layouts
+from ernbench.tables.reading import NO_TIME, Answers, Question, in_layouts
 from ernbench.tables.roles import Roles, Split
 from ernbench.tables.rows import roles_across, roles_labelled
 from ernbench.tables.samples import paired_times, roles_down
@@ -57,7 +57,7 @@ def _check_times(sheet: Sheet) -> None:
     name, cell = sheet.options[columns[0]], sheet.cells(columns[0], [0])[0]
     answers: Answers = {
         "a column that names or describes the curves": {"keep": (*sheet.reading.keep, name)},
-        "samples in the order of the rows": {"drop": (*sheet.reading.drop, name), "time": "none"},
+        "samples in the order of the rows": {"drop": (*sheet.reading.drop, name), "time": NO_TIME},
     }
     why = f"{name!r} is named as a time, but {cell!r} is not understood without a `time_format`."
     raise Question(why, {} if sheet.reading.time else answers)

@@ -105,7 +105,9 @@ class Sheet:
 
     def repeats(self, k: int) -> bool:
         """Whether a column's cells come twice each, on average."""
-        return 2 * self.frame.iloc[:, k].nunique() <= len(self.frame)
+        if ("repeats", k) not in self._cache:
+            self._cache["repeats", k] = 2 * self.frame.iloc[:, k].nunique() <= len(self.frame)
+        return self._cache["repeats", k]
 
     def cells(self, k: int, rows: Any = slice(None)) -> list[str]:
         column = self.frame.iloc[:, k].iloc[rows]
